@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - /shared/transfer
+
+model:
+  name: resnet50_imagenet
+  _target_: fer.models.resnet50.ResNet50ImageNet

@@ -1,0 +1,18 @@
+# @package model
+defaults:
+  - gradient
+
+input_size: 48  # null: the data's own size
+batch_size: 64
+growth: [1.0]  # shares of input_size, each for an equal part of the epochs
+muon:  # with optimizer=muon, for the convolutions
+  lr: 0.01
+  momentum: 0.9
+  normalise: false
+augment:
+  flip: false
+  rotate: 0.0  # degrees
+  scale: 0.0
+  shift: 0.0
+  erase: 0.0
+test_flip: false

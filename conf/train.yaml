@@ -1,0 +1,34 @@
+defaults:
+  - _self_
+  - shared/hydra
+  - data: fer2013
+  - trainer: default
+  - model: fast_cnn
+  - experiment: null
+
+seed: 0
+fold: null  # 0 to 4. By default the data's own splits, or fold 0 if it has none.
+data_dir: ${oc.env:FER_DATA_DIR,data}
+output_dir: outputs
+resume: null  # a run folder to carry on in place
+trust: []  # classes from outside ferlab that a resumed run may import
+
+hydra:
+  callbacks:
+    summary:
+      _target_: fer.training.sweep.SweepSummary
+  help:
+    template: |
+      Train one model, or with -m a sweep over comma-separated values.
+
+        fer train model=resnet_mini fold=2
+        fer train -m model=mlc,mlp fold=0,1,2,3,4
+        fer train resume=outputs/RUN_FOLDER
+
+      Choose from these groups, as in model=mlp:
+
+      $APP_CONFIG_GROUPS
+      Override any of these settings, as in trainer.max_epochs=5.
+      `fer train model=mlp --help` lists those of another model.
+
+      $CONFIG

@@ -1,0 +1,1 @@
+"""Facial expression recognition: train, compare and ensemble classifiers."""

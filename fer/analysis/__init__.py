@@ -1,0 +1,1 @@
+"""Statistics, calibration, the data audit and Grad-CAM."""

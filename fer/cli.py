@@ -1,0 +1,41 @@
+"""The `fer` command. A subcommand's module is imported only when it runs, so help is instant."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from fer.errors import USER_ERRORS, describe
+
+# Each module has a `main(arguments)`.
+COMMANDS = {
+    "train": ("fer.training.command", "train one model, or with -m a sweep"),
+    "evaluate": ("fer.evaluation.command", "compare finished runs, build ensembles, write the report"),
+    "download": ("fer.data.download", "fetch a data set and check its checksum"),
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser = argparse.ArgumentParser(prog="fer", description="Facial expression recognition.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (_, summary) in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    command = parser.parse_args(arguments[:1]).command
+
+    # A scheduler's SIGTERM stops work as Ctrl-C does. Lightning alone would exit with status 0.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # By default OpenMP's threads spin for milliseconds at each barrier. If another program takes a core,
+    # that makes training a hundred times slower.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+    try:
+        importlib.import_module(COMMANDS[command][0]).main(arguments[1:])
+    except USER_ERRORS as error:
+        from fer.console import show_error
+
+        show_error(describe(error))
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)

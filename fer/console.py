@@ -1,0 +1,85 @@
+"""What the terminal shows: results on standard output, progress and faults on standard error."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+
+T = TypeVar("T")
+SECONDS_BETWEEN_LOG_LINES = 15
+
+# Users' names and paths hold brackets and colons, so nothing is read as markup.
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+def warn(message: str) -> None:
+    err.print(f"Warning: {message}", style="yellow")
+
+
+def show_error(message: str) -> None:
+    err.print(f"Error: {message}", style="red")
+
+
+def percent(mean: float | None, deviation: float | None = None) -> str:
+    if mean is None:
+        return "–"
+    return f"{100 * mean:.2f}" + ("" if deviation is None else f" ± {100 * deviation:.2f}")
+
+
+def show_table(title: str, rows: Sequence[dict[str, str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for position, heading in enumerate(rows[0]):
+        table.add_column(heading, justify="right" if position else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row.values())
+    out.print(f"\n{title}", style="bold")
+    # A log file has no width, so its rows stay whole.
+    width = None if out.is_terminal else 1000
+    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+class ProgressBar:
+    """A bar on a terminal; in a log file, a line now and then."""
+
+    def __init__(self, description: str, total: int, completed: int = 0) -> None:
+        self._bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(bar_width=20),
+            progress.TaskProgressColumn(),
+            progress.TimeRemainingColumn(),
+            console=err,
+            transient=True,
+            refresh_per_second=2,
+        )
+        self._task = self._bar.add_task(description, total=total, completed=completed)
+        self._last_line = time.monotonic()
+        if err.is_terminal:
+            self._bar.start()
+
+    def advance(self, steps: int = 1) -> None:
+        self._bar.advance(self._task, steps)
+        if not err.is_terminal and time.monotonic() - self._last_line > SECONDS_BETWEEN_LOG_LINES:
+            task = self._bar.tasks[0]
+            err.print(f"{task.percentage:3.0f}% {task.description}")
+            self._last_line = time.monotonic()
+
+    def describe(self, description: str) -> None:
+        self._bar.update(self._task, description=description)
+
+    def close(self) -> None:
+        if err.is_terminal:
+            self._bar.stop()
+
+
+def track(items: Iterable[T], description: str, total: int) -> Iterator[T]:
+    bar = ProgressBar(description, total)
+    try:
+        for item in items:
+            yield item
+            bar.advance()
+    finally:
+        bar.close()

@@ -1,0 +1,77 @@
+"""`fer download`: fetches a data set into the data folder and checks its checksum."""
+
+import argparse
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fer.console import out
+from fer.errors import FerError
+from fer.files import replacing
+
+
+class Download(NamedTuple):
+    path: str  # under the data folder
+    md5: str
+    origin: str
+    fetch: Callable[[Path], Path]  # takes an empty folder, and returns the file that it put there
+
+
+def _fetch_fer2013(scratch: Path) -> Path:
+    os.environ.setdefault("KAGGLEHUB_VERBOSITY", "error")
+    import kagglehub
+
+    return Path(kagglehub.dataset_download("deadskull7/fer2013", output_dir=str(scratch))) / "fer2013.csv"
+
+
+DOWNLOADS = {
+    "fer2013": Download(
+        "fer2013/fer2013.csv",
+        "f8428a1edbd21e88f42c73edd2a14f95",
+        "https://www.kaggle.com/datasets/deadskull7/fer2013",
+        _fetch_fer2013,
+    ),
+}
+
+
+def download(item: Download, data_dir: Path) -> Path:
+    target = data_dir / item.path
+    if target.exists():
+        if _md5(target) != item.md5:
+            raise FerError(f"{target} exists and is not the published file. Move it away and try again.")
+        return target
+    target.parent.mkdir(parents=True, exist_ok=True)
+    by_hand = f"Try again, or save the file from {item.origin} as {target}."
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        try:
+            fetched = item.fetch(Path(scratch))
+        except Exception as error:  # the clients raise many kinds, and the cure is the same
+            raise FerError(f"The download failed ({str(error)[:200]}). {by_hand}") from error
+        if not fetched.is_file() or _md5(fetched) != item.md5:
+            raise FerError(f"The download does not match its published checksum. {by_hand}")
+        with fetched.open("rb") as source, replacing(target) as copy:
+            shutil.copyfileobj(source, copy)
+    return target
+
+
+def _md5(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+
+
+def main(arguments: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(prog="fer download", description="Fetch a data set and check it.")
+    parser.add_argument("name", choices=DOWNLOADS)
+    parser.add_argument(
+        "--data-dir",
+        type=Path,
+        default=os.environ.get("FER_DATA_DIR", "data"),
+        help="where to put it (default: $FER_DATA_DIR, else data)",
+    )
+    options = parser.parse_args(arguments)
+    path = download(DOWNLOADS[options.name], options.data_dir.expanduser())
+    out.print(f"{path} is ready, and matches its checksum.")

@@ -1,0 +1,43 @@
+"""A whole data set, decoded and in memory."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+SPLITS = ("train", "val", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    classes: tuple[str, ...]
+    ids: np.ndarray  # text: a table's data row, or an image's path under the data folder
+    labels: np.ndarray  # positions in `classes`
+    images: np.ndarray | None = None  # bytes: sample, channel, row, column
+    features: np.ndarray | None = None  # floats: sample, feature
+    splits: np.ndarray | None = None  # one of SPLITS for each sample, if the data has splits of its own
+    groups: dict[str, np.ndarray] = field(default_factory=dict)  # such as each sample's clip and film
+    keys: np.ndarray | None = None  # names that other forms of the same data share, to share folds too
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """A row with missing values keeps its place in the folds, and is never trained on or scored."""
+        if self.features is None:
+            return np.ones(len(self), dtype=bool)
+        return np.isfinite(self.features).all(axis=1)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the content, which is the same however the file was saved."""
+        digest = hashlib.sha256()
+        for names in (self.classes, self.ids, self.splits, self.keys):
+            if names is not None:
+                digest.update("\0".join(names).encode(errors="replace"))
+        for values in (self.labels, self.images, self.features):
+            if values is not None:
+                digest.update(np.ascontiguousarray(values).data)
+        return digest.hexdigest()[:16]

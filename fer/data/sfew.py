@@ -1,0 +1,125 @@
+"""SFEW: 675 film frames, and a table of ten principal components for each."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field
+
+from fer.console import track, warn
+from fer.data.datamodule import FileDataModule
+from fer.data.pictures import find_pictures, read_square
+from fer.data.samples import Samples
+from fer.data.tables import parse_label, parse_number, read_rows
+from fer.errors import FerError
+
+CLASSES = ("angry", "disgust", "fear", "happy", "neutral", "sad", "surprise")
+COMPONENTS = 10
+FRAME_NAME = re.compile(r"(?P<film>.+?)[-_]+(?P<clip>\d+)_+\d+")
+SERIES = ("harrypotter", "oceans")  # the films of a series share a cast
+MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
+HOW_TO_GET = "Ask SFEW's authors (Dhall et al., 2011) for it and put it there"
+
+
+def read_table(path: Path) -> Samples:
+    """Read rows of a frame's name, its label and ten components, under any titles and header."""
+    names: list[str] = []
+    labels, features = [], []
+    header: list[list[str]] = []
+    for number, row in read_rows(path):
+        if not names:
+            margin = next(position for position, cell in enumerate(row) if cell)
+            if sum(parse_number(cell) is not None for cell in row) < 2 or not _names_a_frame(row[margin:]):
+                header.append(row)
+                continue
+        if row in header:
+            continue
+        where = f"{path}, row {number}"
+        name, label, *cells = [*row[margin:], *[""] * (COMPONENTS + 2)]
+        if any(cells[COMPONENTS:]):
+            raise FerError(f"{where}: more than a name, a label and {COMPONENTS} numbers. Remove the rest.")
+        labels.append(parse_label(label, CLASSES, 1, where))
+        features.append([_parse_component(cell, where) for cell in cells[:COMPONENTS]])
+        names.append(re.sub(r"\.(mat|png|jpe?g)$", "", name, flags=re.IGNORECASE))
+        if np.isnan(features[-1]).any():
+            warn(f"{where} ({name}) has missing values and is left out.")
+    if not names:
+        raise FerError(f"{path} has no rows of a name, a label and {COMPONENTS} numbers, in that order.")
+    ids = np.arange(len(names)).astype(str)
+    return _samples(ids, names, labels, features=np.array(features, dtype=np.float32))
+
+
+def read_frames(folder: Path, size: int) -> Samples:
+    paths = find_pictures(folder)
+    if not paths:
+        raise FerError(f"{folder} holds no pictures. It needs a folder of frames for each class.")
+    ids = [path.relative_to(folder) for path in paths]
+    for picture in ids:
+        if picture.parts[0].lower() not in CLASSES:
+            raise FerError(
+                f"{folder / picture}: unknown label '{picture.parts[0]}'. "
+                f"Move it into one of the folders {', '.join(CLASSES)}."
+            )
+    with ThreadPoolExecutor() as pool:
+        frames = list(track(pool.map(lambda path: read_square(path, size), paths), "Decoding", len(paths)))
+    return _samples(
+        np.array([picture.as_posix() for picture in ids]),
+        [path.stem for path in paths],
+        [CLASSES.index(picture.parts[0].lower()) for picture in ids],
+        images=np.stack(frames),
+    )
+
+
+def _names_a_frame(row: list[str]) -> bool:
+    """A header may number its columns, but its first cell is not a file name."""
+    return bool(FRAME_NAME.match(row[0])) or parse_number(row[1]) is not None
+
+
+def _parse_component(cell: str, where: str) -> float:
+    if cell.lower() in MISSING:
+        return np.nan
+    value = parse_number(cell)
+    if value is None or not abs(value) <= float(np.finfo(np.float32).max):
+        raise FerError(f"{where}: '{cell[:40]}' is not a usable number. Mend or delete the row.")
+    return value
+
+
+def _samples(
+    ids: np.ndarray,
+    names: Sequence[str],
+    labels: Sequence[int],
+    images: np.ndarray | None = None,
+    features: np.ndarray | None = None,
+) -> Samples:
+    names = [name.lower() for name in names]
+    groups = {}
+    frames = [frame for name in names if (frame := FRAME_NAME.fullmatch(name))]
+    if len(frames) == len(names):
+        groups["clip"] = np.array([f"{frame['film']}_{frame['clip']}" for frame in frames])
+        groups["film"] = np.array([next(filter(f["film"].startswith, SERIES), f["film"]) for f in frames])
+    # One frame stands under two labels, so a name alone is no key.
+    keys = np.array([f"{label}/{name}" for label, name in zip(labels, names, strict=True)])
+    return Samples(CLASSES, ids, np.array(labels, dtype=np.int64), images, features, groups=groups, keys=keys)
+
+
+class SfewPca(FileDataModule):
+    usual_path = "sfew/SFEW.xlsx"
+    how_to_get = HOW_TO_GET
+
+    def read(self) -> Samples:
+        return read_table(self.path)
+
+
+class SfewImages(FileDataModule):
+    usual_path = "sfew/images"
+    how_to_get = HOW_TO_GET
+
+    class Options(FileDataModule.Options):
+        size: int = Field(224, ge=16, le=1024)
+
+    options: Options
+
+    def read(self) -> Samples:
+        return read_frames(self.path, self.options.size)

@@ -1,0 +1,71 @@
+"""Which samples train, validate and test."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+
+from fer.data.samples import SPLITS, Samples
+from fer.errors import FerError
+
+FOLDS = 5
+
+
+class Split(NamedTuple):
+    """Positions in the samples."""
+
+    train: np.ndarray
+    val: np.ndarray
+    test: np.ndarray
+
+
+def own_split(samples: Samples) -> Split:
+    return _usable(samples, Split(*(np.flatnonzero(samples.splits == name) for name in SPLITS)))
+
+
+def fold_split(samples: Samples, fold: int, by: str, seed: int, validation: bool) -> Split:
+    """Test on `fold`. With `validation`, the next fold validates and the other three train."""
+    folds = assign_folds(samples, by, seed)
+    test = folds == fold
+    val = (folds == (fold + 1) % FOLDS) & validation
+    return _usable(samples, Split(*map(np.flatnonzero, ((folds >= 0) & ~test & ~val, val, test))))
+
+
+def assign_folds(samples: Samples, by: str, seed: int) -> np.ndarray:
+    """Give each sample a stratified fold, or -1 if it lies outside the data's own training split."""
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold  # slow to import
+
+    if by != "random" and by not in samples.groups:
+        raise FerError(
+            f"data.split={by} is not possible on this data. Use {' or '.join(['random', *samples.groups])}. "
+            "Folds by clip and by film need every frame to be named Film_clip_frame."
+        )
+    # Sorting by key makes the folds the same for every form of the data, whatever its order.
+    pool = np.arange(len(samples)) if samples.keys is None else np.argsort(samples.keys, kind="stable")
+    if samples.splits is not None:
+        pool = pool[samples.splits[pool] == "train"]
+    groups = None if by == "random" else samples.groups[by][pool]
+    splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+    folds = np.full(len(samples), -1)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # a class may be too rare to reach every fold
+            parts = splitter(FOLDS, shuffle=True, random_state=seed).split(pool, samples.labels[pool], groups)
+            for fold, (_, held_out) in enumerate(parts):
+                folds[pool[held_out]] = fold
+    except ValueError as error:
+        raise FerError(f"The data is too small for {FOLDS} folds. Add samples. ({error})") from error
+    return folds
+
+
+def seen_in_training(samples: Samples, split: Split) -> np.ndarray:
+    """Mark the test samples whose clip, or else whose very input, was trained on."""
+    if "clip" in samples.groups:
+        return np.isin(samples.groups["clip"][split.test], samples.groups["clip"][split.train])
+    inputs = samples.features if samples.images is None else samples.images
+    assert inputs is not None
+    trained = {hash(inputs[position].tobytes()) for position in split.train}
+    return np.array([hash(inputs[position].tobytes()) in trained for position in split.test], dtype=bool)
+
+
+def _usable(samples: Samples, split: Split) -> Split:
+    return Split(*(positions[samples.usable[positions]] for positions in split))

@@ -1,0 +1,80 @@
+"""The rows of a CSV file or a spreadsheet, as people save them."""
+
+import csv
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from fer.errors import FerError
+
+SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+SEPARATORS = ",;\t|"
+HEADER_WITHIN_ROWS = 30
+
+Row = tuple[int, list[str]]
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    """Yield each row that holds anything, with the number that an editor shows for it."""
+    rows = _sheet_rows(path) if path.suffix.lower() in SPREADSHEETS else _csv_rows(path)
+    try:
+        for number, row in enumerate(rows, start=1):
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield number, cells
+    except (csv.Error, CalamineError) as error:
+        raise FerError(f"{path} is not a readable table ({error}). Save it again as CSV or .xlsx.") from error
+
+
+def read_columns(path: Path, names: Sequence[str]) -> Iterator[Row]:
+    """Yield the named columns of each row under the header, whatever their order and letter case."""
+    rows = read_rows(path)
+    for _, cells in itertools.islice(rows, HEADER_WITHIN_ROWS):
+        header = [cell.lower() for cell in cells]
+        if set(names) <= set(header):
+            break
+    else:
+        raise FerError(f"{path} has no header with the columns {', '.join(names)}. It must be a UTF-8 table.")
+    if repeated := [name for name in names if header.count(name) > 1]:
+        raise FerError(f"{path} has more than one column named {repeated[0]}. Keep one.")
+    positions = [header.index(name) for name in names]
+    for number, row in rows:
+        if row != cells:  # files that were joined repeat their header
+            yield number, [row[position] if position < len(row) else "" for position in positions]
+
+
+def parse_label(text: str, classes: Sequence[str], first: int, where: str) -> int:
+    """Take a class by its name or by its number, counted from `first`."""
+    if text.lower() in classes:
+        return classes.index(text.lower())
+    number = parse_number(text)
+    if number in range(first, first + len(classes)):
+        return int(number or 0) - first
+    raise FerError(
+        f"{where}: unknown label '{text[:40]}'. "
+        f"Use {first} to {first + len(classes) - 1}, for {', '.join(classes)}."
+    )
+
+
+def parse_number(text: str) -> float | None:
+    try:
+        return float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+
+
+def _sheet_rows(path: Path) -> Iterator[Iterable[str]]:
+    workbook = CalamineWorkbook.from_path(path)
+    sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+    # Notes and cover sheets are shorter than the data.
+    for row in max(sheets, key=lambda sheet: sheet.height).to_python(skip_empty_area=False):
+        yield map(str, row)
+
+
+def _csv_rows(path: Path) -> Iterator[Iterable[str]]:
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        head = list(itertools.islice(file, HEADER_WITHIN_ROWS))
+        separator = max(SEPARATORS, key=lambda mark: sum(line.count(mark) for line in head))
+        yield from csv.reader(itertools.chain(head, file), delimiter=separator, skipinitialspace=True)

@@ -1,0 +1,1 @@
+"""Ensembles over stored probabilities."""

@@ -1,0 +1,1 @@
+"""The `evaluate` command: from finished runs to tables, ensembles and a report."""

@@ -1,0 +1,60 @@
+"""Writing that loses nothing: whole files or none, and folders that no other job has."""
+
+import itertools
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import IO, Any
+
+from fer.errors import FerError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that takes the place of `path` only once it is whole."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise FerError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_text(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def slug(text: str) -> str:
+    """Keep only what a shell and Hydra's grammar take unquoted."""
+    return re.sub(r"[^A-Za-z0-9_.]+", "-", text).strip("-.")[:120]
+
+
+def new_folder(parent: Path, name: str, *, dated: bool = True) -> Path:
+    """Create a folder that did not exist. `mkdir` is atomic, so parallel jobs never share one."""
+    stem = slug(f"{datetime.now():%Y%m%d-%H%M%S}_{name}" if dated else name)
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        attempts = itertools.count(2)
+        folder = parent / stem
+        while True:
+            try:
+                folder.mkdir()
+                return folder
+            except FileExistsError:
+                folder = parent / f"{stem}_{next(attempts)}"
+    except OSError as error:
+        raise FerError(f"Cannot write in {parent}: {error.strerror}. Choose another output_dir=.") from error

@@ -1,0 +1,1 @@
+"""One architecture a file: a plain network and its LightningModule."""

@@ -1,0 +1,156 @@
+"""The steps, metrics and optimisers that every model shares."""
+
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+import torch
+from pydantic import Field, PositiveInt
+from pytorch_lightning import LightningModule
+from torch import Tensor, nn
+from torch.nn import functional as F
+from torchmetrics import MeanMetric
+
+from fer.data.datamodule import derive_seed
+from fer.training.optimizers import Optimization, Schedule
+
+Batch = tuple[Tensor, Tensor]
+
+
+class Classifier(LightningModule):
+    """A subclass declares its `Settings` and builds its network from them. Calling it gives logits."""
+
+    takes: ClassVar[Literal["features", "images"]]
+    learns_by_gradient: ClassVar[bool] = True
+
+    class Settings(Optimization):
+        classes: list[str]
+        batch_size: PositiveInt | None = None  # none: all samples at once
+        label_smoothing: float = Field(0, ge=0, lt=1)
+
+    settings: Settings
+
+    def __init__(self, **hyperparameters: Any) -> None:
+        super().__init__()
+        self.settings = self.Settings.checked(hyperparameters, "model.")
+        # Plain values, so that checkpoints load with `weights_only=True`.
+        self.save_hyperparameters(self.settings.model_dump(), logger=False)
+        self.network = self.build_network()
+        # Each row of an update is one sample's loss or hit, so uneven batches and processes weigh rightly.
+        self.means = nn.ModuleDict(
+            {
+                f"{stage}_{name}": MeanMetric(nan_strategy="disable")
+                for stage in ("train", "watched")
+                for name in ("loss", "accuracy")
+            }
+        )
+        self.history: list[dict[str, float]] = []
+        self._schedule_state: dict[str, Any] | None = None
+
+    def build_network(self) -> nn.Module:
+        raise NotImplementedError
+
+    def load_pretrained(self, data_dir: Path) -> None:
+        """Load others' weights. Only a new run does, so a checkpoint opens with no download."""
+
+    def initialise(self, inputs: Tensor, labels: Tensor) -> None:
+        """Fit whatever follows directly from the training samples, before the first step."""
+
+    def prepare_inputs(self, inputs: Tensor, device: torch.device, precision: str) -> Tensor:
+        """Do once, for every sample, the work that no epoch changes."""
+        return inputs
+
+    def epoch_limit(self) -> int | None:
+        """The model's own limit, which applies beside `trainer.max_epochs`."""
+        return None
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.network(inputs)
+
+    def probabilities(self, inputs: Tensor) -> Tensor:
+        """The model's answer, as `predictions.csv` holds it."""
+        return self(inputs).float().softmax(dim=1)
+
+    def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return F.cross_entropy(logits.float(), labels, label_smoothing=self.settings.label_smoothing)
+
+    def configure_optimizers(self) -> torch.optim.Optimizer | None:
+        if not self.learns_by_gradient:
+            return None
+        optimizer = self.settings.build_optimizer(self.network)
+        self.schedule = Schedule(optimizer, self.settings, self._schedule_state)
+        return optimizer
+
+    def on_train_epoch_start(self) -> None:
+        torch.manual_seed(derive_seed(self._data.seed, self.current_epoch, self.global_rank))
+
+    def on_train_batch_start(self, batch: Batch, batch_index: int) -> None:
+        if self.learns_by_gradient:
+            epochs = self.current_epoch + (batch_index + 0.5) / self.trainer.num_training_batches
+            self.schedule.set_progress(epochs / (self.trainer.max_epochs or 1))
+
+    def training_step(self, batch: Batch, batch_index: int) -> Tensor | None:
+        inputs, labels = batch
+        logits = self(inputs)
+        loss = self.loss(logits, labels)
+        self._record("train", loss, logits, labels)
+        return loss if self.learns_by_gradient else None
+
+    def validation_step(self, batch: Batch, batch_index: int) -> None:
+        inputs, labels = batch
+        if len(labels):  # a process's share of a batch can be empty
+            logits = self(inputs).float()
+            self._record("watched", F.cross_entropy(logits, labels), logits, labels)
+
+    def on_train_epoch_end(self) -> None:
+        """Reading the metrics waits for the device, so it happens once an epoch."""
+        row: dict[str, float] = {"epoch": self.epochs_done()}
+        for key, mean in self.means.items():
+            assert isinstance(mean, MeanMetric)
+            stage, name = key.split("_")
+            if stage == "train" or (self._data.watched and self._validated):
+                row[f"{stage if stage == 'train' else self._data.watched}_{name}"] = mean.compute().item()
+            mean.reset()
+        self._validated = False
+        self.history.append(row)
+        if self.learns_by_gradient:
+            # A test fold's loss is only ever shown.
+            self.schedule.end_epoch(row.get("val_loss" if self._data.watched == "val" else "train_loss"))
+
+    def on_fit_start(self) -> None:
+        self._validated = False
+
+    def on_validation_end(self) -> None:
+        self._validated = True
+
+    def epochs_done(self) -> int:
+        """Passes over the training samples, counting the epoch that is ending."""
+        return self.current_epoch + 1
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["history"] = self.history
+        if self.learns_by_gradient:
+            checkpoint["schedule"] = self.schedule.state_dict()
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.history = checkpoint["history"]
+        self._schedule_state = checkpoint.get("schedule")
+
+    @property
+    def _data(self) -> Any:
+        return self.trainer.datamodule  # type: ignore[attr-defined]
+
+    def _record(self, stage: str, loss: Tensor, logits: Tensor, labels: Tensor) -> None:
+        hits = (logits.detach().argmax(dim=1) == labels).float()
+        self.means[f"{stage}_loss"].update(loss.detach().expand_as(hits))  # type: ignore[operator]
+        self.means[f"{stage}_accuracy"].update(hits)  # type: ignore[operator]
+
+
+class TableClassifier(Classifier):
+    """Takes rows of numbers, unscaled."""
+
+    takes = "features"
+
+    class Settings(Classifier.Settings):
+        features: PositiveInt
+
+    settings: Settings

@@ -1,0 +1,60 @@
+"""A small residual network, built to learn faces from scratch in minutes on a CPU."""
+
+import itertools
+
+from pydantic import Field, PositiveInt
+from torch import Tensor, nn
+
+from fer.models.image import ImageClassifier, to_grey
+
+CONTRAST_FLOOR = 4  # grey levels; keeps a blank image from becoming noise
+
+
+class StandardiseImages(nn.Module):
+    def forward(self, pixels: Tensor) -> Tensor:
+        grey = to_grey(pixels)
+        centred = grey - grey.mean(dim=(2, 3), keepdim=True)
+        return centred / (centred.square().mean(dim=(2, 3), keepdim=True).sqrt() + CONTRAST_FLOOR)
+
+
+class Stage(nn.Module):
+    """Halves the side, then refines."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.reduce = nn.Sequential(_convolution(inputs, outputs), nn.MaxPool2d(2), *_activation(outputs))
+        self.refine = nn.Sequential(_convolution(outputs, outputs), *_activation(outputs))
+
+    def forward(self, maps: Tensor) -> Tensor:
+        maps = self.reduce(maps)
+        return maps + self.refine(maps)
+
+
+def _convolution(inputs: int, outputs: int) -> nn.Conv2d:
+    return nn.Conv2d(inputs, outputs, 3, padding=1, bias=False)
+
+
+def _activation(width: int) -> list[nn.Module]:
+    return [nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
+
+
+def fast_cnn(widths: list[int], classes: int) -> nn.Sequential:
+    return nn.Sequential(
+        StandardiseImages(),
+        nn.Conv2d(1, widths[0], 4, stride=2, padding=1, bias=False),
+        *_activation(widths[0]),
+        *itertools.starmap(Stage, itertools.pairwise(widths)),
+        nn.AdaptiveAvgPool2d(1),
+        nn.Flatten(),
+        nn.Linear(widths[-1], classes),
+    )
+
+
+class FastCNN(ImageClassifier):
+    class Settings(ImageClassifier.Settings):
+        widths: list[PositiveInt] = Field(min_length=2, max_length=4)
+
+    settings: Settings
+
+    def build_network(self) -> nn.Module:
+        return fast_cnn(self.settings.widths, len(self.settings.classes))

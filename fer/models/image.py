@@ -1,0 +1,81 @@
+"""What image models share: any image set's size and colours, augmentation, and flips at test time."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from fer.data.augment import Augmentation, resize
+from fer.models.base import Batch, Classifier
+
+LUMA = (0.299, 0.587, 0.114)
+
+
+def to_grey(pixels: Tensor) -> Tensor:
+    if pixels.shape[1] == 1:
+        return pixels
+    red, green, blue = pixels.split(1, dim=1)
+    return LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue
+
+
+class Normalise(nn.Module):
+    """Turns grey or RGB pixels of 0 to 255 into as many channels as `mean` has."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, mean: Sequence[float], deviation: Sequence[float]) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.tensor(mean).view(-1, 1, 1))
+        self.register_buffer("deviation", torch.tensor(deviation).view(-1, 1, 1))
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        pixels = to_grey(pixels) if len(self.mean) == 1 else pixels
+        return ((pixels - self.mean) / self.deviation).contiguous(memory_format=torch.channels_last)
+
+
+class ImageClassifier(Classifier):
+    """Takes grey or RGB pixels of 0 to 255, shaped (image, channel, row, column), at any size."""
+
+    takes = "images"
+
+    class Settings(Classifier.Settings):
+        input_size: int = Field(ge=16, le=1024)
+        growth: list[Annotated[float, Field(gt=0, le=1)]] = Field([1.0], min_length=1)
+        augment: Augmentation = Augmentation()
+        test_flip: bool = False  # average each answer with that for the mirror image
+
+    settings: Settings
+
+    def __init__(self, **hyperparameters: object) -> None:
+        super().__init__(**hyperparameters)
+        self.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def prepare_inputs(self, inputs: Tensor, device: torch.device, precision: str) -> Tensor:
+        """Shrink large images once. Small ones are enlarged batch by batch, which saves memory."""
+        size = self.settings.input_size
+        if size < inputs.shape[-1]:
+            inputs = torch.cat([resize(part.float(), size).round().byte() for part in inputs.split(64)])
+        return inputs.contiguous(memory_format=torch.channels_last)
+
+    def training_size(self) -> int:
+        """Early epochs learn as much from smaller images, which cost less."""
+        growth, epochs_left = self.settings.growth, (self.trainer.max_epochs or 1) - self.current_epoch - 1
+        share = growth[-1 - epochs_left * len(growth) // (self.trainer.max_epochs or 1)]
+        return max(16, round(share * self.settings.input_size))
+
+    def on_after_batch_transfer(self, batch: Batch, dataloader_idx: int) -> Batch:
+        images, labels = batch
+        if self.trainer.training and images.ndim == 4:
+            images = self.settings.augment.apply(images, self.training_size())
+        return images, labels
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        # In training, augmentation has chosen the size.
+        return self.network(pixels if self.training else resize(pixels.float(), self.settings.input_size))
+
+    def probabilities(self, pixels: Tensor) -> Tensor:
+        answer = super().probabilities(pixels)
+        return (answer + super().probabilities(pixels.flip(-1))) / 2 if self.settings.test_flip else answer

@@ -1,0 +1,36 @@
+"""What makes runs the same model, and what to call it."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+# Where files lie does not change a model, and the data's fingerprint stands for its content.
+NOT_RECIPE = ("fold", "seed", "data_dir", "output_dir", "data.path", "model.weights")
+
+
+def recipe(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Flatten a config to dotted keys, less its fold, seed and paths."""
+    flat = {}
+    for key, value in config.items():
+        if isinstance(value, dict):
+            flat |= recipe(value, f"{prefix}{key}.")
+        elif key != "_target_" and f"{prefix}{key}" not in NOT_RECIPE:
+            # 1 and 1.0 are one value, however they were typed.
+            flat[f"{prefix}{key}"] = int(value) if isinstance(value, float) and value.is_integer() else value
+    return flat
+
+
+def name_models(recipes: Sequence[dict[str, Any]]) -> list[str]:
+    """Name each recipe by its model, and by the settings that set it apart from others of that model."""
+    names = []
+    for own in recipes:
+        peers = [other for other in recipes if other["model.name"] == own["model.name"]]
+        keys = dict.fromkeys(key for peer in peers for key in peer)
+        apart = [key for key in keys if any(peer.get(key) != own.get(key) for peer in peers)]
+        settings = [f"{key.removeprefix('model.')}={_typed(own.get(key))}" for key in apart]
+        names.append(" ".join([own["model.name"], *settings]))
+    return names
+
+
+def _typed(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), default=str)

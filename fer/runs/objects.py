@@ -1,0 +1,69 @@
+"""Builds the DataModule and the model that a config names."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hydra.utils import get_class
+
+from fer.errors import FerError
+from fer.runs import layout
+from fer.runs.reader import Run
+
+if TYPE_CHECKING:
+    from fer.data.datamodule import DataModule
+    from fer.models.base import Classifier
+
+OWN_PACKAGES = {"model": "fer.models.", "data": "fer.data."}
+
+
+def check_trust(folder: Path, config: dict[str, Any], trust: Sequence[str]) -> None:
+    """A stranger's stored config could name anything, so only our classes and trusted ones are imported."""
+    for group, package in OWN_PACKAGES.items():
+        target = str(config[group].get("_target_"))
+        if not target.startswith(package) and target not in trust:
+            raise FerError(
+                f"{folder} names the class {target}, which is not part of ferlab. "
+                f"If you trust that code, add trust=[{target}]."
+            )
+
+
+def named_class(config: dict[str, Any], base: type) -> Any:
+    try:
+        found = get_class(config["_target_"])
+    except (ImportError, ValueError) as error:
+        raise FerError(f"Cannot import {config['_target_']}. Install it, or add it to PYTHONPATH.") from error
+    if not issubclass(found, base):
+        raise FerError(f"{config['_target_']} is not a {base.__name__}. Make it a subclass of one.")
+    return found
+
+
+def build(config: dict[str, Any], base: type, **given: Any) -> Any:
+    """Pass plain values only. Hydra's `instantiate` would also call any `_target_` nested in them."""
+    options = {key: value for key, value in config.items() if key not in ("_target_", "name")}
+    return named_class(config, base)(**options | given)
+
+
+def load_model(run: Run, trust: Sequence[str] = ()) -> "Classifier":
+    """The model of a run's best checkpoint, on the CPU and in eval mode."""
+    from fer.models.base import Classifier  # imports PyTorch
+    from fer.runs.checkpoints import load_checkpoint
+
+    check_trust(run.folder, run.config, trust)
+    checkpoint = load_checkpoint(run.folder / layout.BEST)
+    model = named_class(run.config["model"], Classifier)(**checkpoint["hyper_parameters"])
+    model.load_state_dict(checkpoint["state_dict"])
+    return model.eval()
+
+
+def load_data(run: Run, data_dir: Path | None = None, trust: Sequence[str] = ()) -> "DataModule":
+    """A run's samples and split. `data_dir` says where the data lies now, if it has moved."""
+    from fer.data.datamodule import DataModule  # imports PyTorch
+
+    check_trust(run.folder, run.config, trust)
+    place = data_dir or run.config["data_dir"]
+    data = build(run.config["data"], DataModule, data_dir=place, fold=run.metrics.fold)
+    data.load()
+    if data.samples.fingerprint != run.metrics.fingerprint:
+        raise FerError(f"The data under {place} is not what {run.folder} was trained on.")
+    return data

@@ -1,0 +1,88 @@
+"""`predictions.csv`: each held-out sample's probabilities."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from fer.errors import FerError
+from fer.files import write_text
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    classes: tuple[str, ...]
+    ids: np.ndarray
+    splits: np.ndarray  # "val" or "test"
+    labels: np.ndarray  # positions in `classes`
+    probabilities: np.ndarray  # sample, class
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def hits(self) -> np.ndarray:
+        return self.probabilities.argmax(axis=1) == self.labels
+
+    @property
+    def accuracy(self) -> float | None:
+        return float(self.hits.mean()) if len(self) else None
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(
+            self.classes, self.ids[rows], self.splits[rows], self.labels[rows], self.probabilities[rows]
+        )
+
+    def only(self, split: str) -> Self:
+        return self.take(self.splits == split)
+
+    def without(self, ids: Collection[str]) -> Self:
+        return self.take(~pd.Index(self.ids).isin(ids))
+
+    def aligned_with(self, other: "Predictions") -> Self:
+        """Reorder rows by id and columns by class name. Raise ValueError if the samples differ."""
+        if set(self.classes) != set(other.classes):
+            raise ValueError("their classes differ")
+        rows = pd.Index(self.ids).get_indexer(pd.Index(other.ids))
+        if len(self) != len(other) or (rows < 0).any() or (self.splits[rows] != other.splits).any():
+            raise ValueError("they predict different samples")
+        columns = np.array([self.classes.index(name) for name in other.classes])
+        if (self.labels[rows] != columns[other.labels]).any():
+            raise ValueError("their labels differ")
+        probabilities = self.probabilities[rows][:, columns]
+        return replace(
+            self.take(rows), classes=other.classes, labels=other.labels, probabilities=probabilities
+        )
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Predictions"]) -> Self:
+        names = ("ids", "splits", "labels", "probabilities")
+        return cls(parts[0].classes, *(np.concatenate([getattr(p, name) for p in parts]) for name in names))
+
+    def write(self, path: Path) -> None:
+        table = pd.DataFrame(
+            {"id": self.ids, "split": self.splits, "label": np.array(self.classes)[self.labels]}
+        )
+        table[[f"p_{name}" for name in self.classes]] = self.probabilities
+        write_text(path, table.to_csv(index=False, float_format="%.9g", lineterminator="\n"))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            table = pd.read_csv(path, dtype={"id": str, "split": str, "label": str}, keep_default_na=False)
+            columns = [column for column in table.columns if column.startswith("p_")]
+            classes = tuple(column.removeprefix("p_") for column in columns)
+            labels = pd.Index(classes).get_indexer(table["label"])
+            probabilities = table[columns].to_numpy(dtype=np.float64)
+            if (labels < 0).any() or table["id"].duplicated().any():
+                raise ValueError("an unknown label or a repeated id")
+            if not np.allclose(probabilities.sum(axis=1), 1, atol=1e-3) or (probabilities < 0).any():
+                raise ValueError("a row is not a probability")
+            return cls(
+                classes, table["id"].to_numpy(str), table["split"].to_numpy(str), labels, probabilities
+            )
+        except (KeyError, ValueError) as error:
+            raise FerError(f"{path} is damaged ({str(error).strip()}).") from error

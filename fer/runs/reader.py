@@ -1,0 +1,87 @@
+"""Finds and reads run folders."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from fer.console import warn
+from fer.errors import USER_ERRORS, FerError, describe
+from fer.runs import layout
+from fer.runs.predictions import Predictions
+
+
+class Metrics(BaseModel):
+    """The part of `metrics.json` that comparing runs relies on."""
+
+    finished_at: str
+    data: str
+    model: str
+    fold: int | None
+    seed: int
+    fingerprint: str
+    samples: dict[str, int]
+    test_macro_f1: float
+    train_seconds: float
+    parameters: int
+    seen_test_ids: list[str]
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    """Read it as plain YAML, which resolves no interpolations."""
+    path = folder / layout.CONFIG
+    if not path.is_file():
+        raise FerError(f"{folder} is not a run folder: it has no {layout.CONFIG}.")
+    try:
+        config = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        if not all(isinstance(config[group], dict) for group in ("model", "data", "trainer")):
+            raise TypeError
+    except (yaml.YAMLError, KeyError, TypeError) as error:
+        raise FerError(f"{path} is damaged.") from error
+    return config
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    folder: Path
+    config: dict[str, Any]
+    metrics: Metrics
+    predictions: Predictions
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        config, path = read_config(folder), folder / layout.METRICS
+        if not path.is_file():
+            raise FerError(f"{folder} has not finished. Carry it on with `fer train resume=`.")
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format_version"] > layout.FORMAT_VERSION:
+                raise FerError(f"{folder} was written by a newer ferlab. Upgrade to read it.")
+            metrics = Metrics.model_validate(stored)
+        except (ValidationError, ValueError, KeyError, TypeError) as error:
+            raise FerError(f"{path} is damaged.") from error
+        predictions = Predictions.read(folder / layout.PREDICTIONS)
+        if any(len(predictions.only(split)) != metrics.samples.get(split) for split in ("val", "test")):
+            raise FerError(f"{folder / layout.PREDICTIONS} is damaged (rows are missing).")
+        return cls(folder, config, metrics, predictions)
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        """One row an epoch: `epoch`, and the loss and accuracy of `train` and of `val` or `test`."""
+        return pd.read_csv(self.folder / layout.HISTORY)
+
+
+def find_runs(output_dir: Path) -> list[Run]:
+    """Read every finished run under a folder. A damaged one is named and skipped."""
+    runs = []
+    for path in sorted(output_dir.rglob(layout.METRICS)):
+        try:
+            runs.append(Run.read(path.parent))
+        except USER_ERRORS as error:
+            warn(f"Skipped a run. {describe(error)}")
+    return runs

@@ -1,0 +1,1 @@
+"""Optimisers, callbacks, and the functions that run jobs and sweeps."""

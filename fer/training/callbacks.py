@@ -1,0 +1,87 @@
+"""What happens around the steps: the progress bar, and each epoch's record and checkpoints."""
+
+import math
+import time
+from typing import Any, cast
+
+from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.callbacks import Checkpoint
+
+from fer.console import ProgressBar
+from fer.errors import FerError
+from fer.models.base import Classifier
+from fer.runs.writer import RunWriter
+from fer.training.quiet import silence_lightning
+
+silence_lightning()  # on import, because that is the first thing that a spawned process does
+
+
+def last_epoch(module: LightningModule) -> dict[str, float]:
+    history = cast(Classifier, module).history
+    return history[-1] if history else {}
+
+
+class Progress(Callback):
+    """One bar for the whole run."""
+
+    def __init__(self) -> None:
+        self.bar: ProgressBar | None = None
+
+    def on_train_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
+        if trainer.is_global_zero:
+            steps, epochs = int(trainer.num_training_batches), trainer.max_epochs or 1
+            self.bar = self.bar or ProgressBar("", steps * epochs, steps * trainer.current_epoch)
+            shown = ("train_loss", "val_accuracy")
+            scores = [f"{name} {value:.3f}" for name, value in last_epoch(module).items() if name in shown]
+            self.bar.describe(", ".join([f"Epoch {trainer.current_epoch + 1}/{epochs}", *scores]))
+
+    def on_train_batch_end(self, *_: Any, **__: Any) -> None:
+        if self.bar:
+            self.bar.advance()
+
+    def on_train_end(self, *_: Any, **__: Any) -> None:
+        if self.bar:
+            self.bar.close()
+
+    on_exception = on_train_end
+
+
+class EpochRecorder(Checkpoint):
+    """Logs each epoch and saves it. As a `Checkpoint`, it runs after the module has closed the epoch."""
+
+    run: RunWriter
+
+    def __init__(self, fingerprint: str, keep_best: bool) -> None:
+        self.keep_best = keep_best
+        self.state: dict[str, Any] = {"fingerprint": fingerprint, "best_accuracy": -1.0, "seconds": 0.0}
+
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+        self.clock = time.perf_counter()
+
+    def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
+        scores = dict(last_epoch(module))
+        if not math.isfinite(scores["train_loss"]):
+            raise FerError(
+                f"The loss turned NaN in epoch {trainer.current_epoch + 1}. "
+                "Lower model.lr, or use trainer.precision=32."
+            )
+        epoch = int(scores.pop("epoch"))
+        for logger in trainer.loggers:
+            logger.log_metrics({name.replace("_", "/"): value for name, value in scores.items()}, epoch)
+        before, self.clock = self.clock, time.perf_counter()
+        self.state["seconds"] += self.clock - before
+        # The best goes first: a run that dies between the two repeats this epoch, and writes both again.
+        if self.keep_best and scores.get("val_accuracy", -1) > self.state["best_accuracy"]:
+            self.state["best_accuracy"] = scores["val_accuracy"]
+            trainer.save_checkpoint(self.run.best_checkpoint, weights_only=True)
+        trainer.save_checkpoint(self.run.last_checkpoint, weights_only=False)
+
+    @classmethod
+    def state_in(cls, checkpoint: dict[str, Any]) -> dict[str, Any]:
+        return checkpoint["callbacks"][cls.__qualname__]
+
+    def state_dict(self) -> dict[str, Any]:
+        return self.state
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.state = state_dict

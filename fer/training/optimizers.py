@@ -1,0 +1,63 @@
+"""Optimisers and learning rate schedules."""
+
+from typing import Any, Literal
+
+import torch
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+from torch import nn
+from torch.optim.lr_scheduler import ReduceLROnPlateau
+
+from fer.settings import Settings
+from fer.training.muon import Muon
+
+
+class MuonSettings(Settings):
+    lr: PositiveFloat = 0.01
+    momentum: float = Field(0.9, ge=0, lt=1)
+    normalise: bool = False
+
+
+class Optimization(Settings):
+    optimizer: Literal["adam", "muon"] = "adam"
+    lr: PositiveFloat = 0.001
+    muon: MuonSettings = MuonSettings()
+    weight_decay: NonNegativeFloat = 0  # decoupled, as in AdamW
+    schedule: Literal["constant", "linear", "plateau"] = "constant"
+    warmup: float = Field(0.05, gt=0, lt=1)  # the share of a linear schedule that rises
+    patience: NonNegativeInt = 5  # the epochs without a lower loss after which a plateau halves the rate
+
+    def build_optimizer(self, network: nn.Module) -> torch.optim.Optimizer:
+        trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+        if self.optimizer == "adam":
+            return torch.optim.AdamW(trained, self.lr, weight_decay=self.weight_decay, fused=True)
+        # A filter over one channel, as in a grey stem or a depthwise layer, has too little to orthogonalise.
+        filters = [parameter for parameter in trained if parameter.ndim == 4 and parameter.shape[1] > 1]
+        rest = [parameter for parameter in trained if parameter.ndim != 4 or parameter.shape[1] == 1]
+        adam = {"lr": self.lr, "betas": (0.9, 0.99), "weight_decay": self.weight_decay, "fused": True}
+        return Muon(filters, rest, self.muon.lr, self.muon.momentum, self.muon.normalise, **adam)
+
+
+class Schedule:
+    """Sets the rate from the run's progress. Lightning's own stepping can lose a step on resume."""
+
+    def __init__(
+        self, optimizer: torch.optim.Optimizer, settings: Optimization, state: dict[str, Any] | None
+    ) -> None:
+        self.optimizer, self.settings = optimizer, settings
+        self.peaks = [group["lr"] for group in optimizer.param_groups]
+        self.plateau = ReduceLROnPlateau(optimizer, factor=0.5, patience=settings.patience)
+        if state:
+            self.plateau.load_state_dict(state)
+
+    def set_progress(self, progress: float) -> None:
+        if self.settings.schedule == "linear":
+            share = min(progress / self.settings.warmup, (1 - progress) / (1 - self.settings.warmup))
+            for group, peak in zip(self.optimizer.param_groups, self.peaks, strict=True):
+                group["lr"] = peak * share
+
+    def end_epoch(self, loss: float | None) -> None:
+        if self.settings.schedule == "plateau" and loss is not None:
+            self.plateau.step(loss)
+
+    def state_dict(self) -> dict[str, Any]:
+        return self.plateau.state_dict()

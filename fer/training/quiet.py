@@ -1,0 +1,25 @@
+"""Silences what Lightning says that a user cannot act on."""
+
+import logging
+import warnings
+
+NOT_ACTIONABLE = (
+    r".*`isinstance\(treespec, LeafSpec\)` is deprecated",
+    r".*`LightningModule.configure_optimizers` returned `None`",  # a closed form needs no optimiser
+    r".*`training_step` returned `None`",
+    r".*module\(s\) in eval mode at the start of training",  # frozen on purpose
+    r".*is smaller than the logging interval",
+    r".*does not have many workers",  # the data is already in memory
+    r".*You have overridden `on_after_batch_transfer`",  # augmentation is part of a model's recipe
+    r".*GPU available but not used",
+    r".*The `srun` command is available on your system",
+    r".*You defined a `validation_step` but have no `val_dataloader`",
+    r".*Total length of `list` across ranks is zero",
+)
+
+
+def silence_lightning() -> None:
+    for name in ("pytorch_lightning", "lightning_fabric"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    for message in NOT_ACTIONABLE:
+        warnings.filterwarnings("ignore", message)

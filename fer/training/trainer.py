@@ -1,0 +1,71 @@
+"""Builds Lightning's Trainer from the `trainer` config."""
+
+import os
+from typing import Any
+
+from pydantic import ConfigDict, PositiveInt
+from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.plugins import TorchCheckpointIO
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
+
+from fer.errors import FerError
+from fer.models.base import Classifier
+from fer.runs.checkpoints import save_checkpoint
+from fer.settings import Settings
+from fer.training.hardware import choose_accelerator, choose_precision
+
+
+class TrainerSettings(Settings):
+    model_config = ConfigDict(extra="allow")  # Lightning's other arguments pass through
+
+    accelerator: str
+    devices: PositiveInt | list[int] | str
+    num_nodes: PositiveInt
+    precision: str
+    max_epochs: PositiveInt | None
+
+    def on_this_machine(self) -> "TrainerSettings":
+        accelerator = choose_accelerator(self.accelerator)
+        precision = choose_precision(self.precision, accelerator)
+        return self.model_copy(update={"accelerator": accelerator, "precision": precision})
+
+
+class WholeCheckpoints(TorchCheckpointIO):
+    """Lightning's own save is not atomic across file systems, and can swallow a PermissionError."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        save_checkpoint(checkpoint, path)
+
+
+def started_by_launcher() -> bool:
+    """Whether torchrun or SLURM has already started a process for each device."""
+    return "TORCHELASTIC_RUN_ID" in os.environ or int(os.environ.get("SLURM_NTASKS", 1)) > 1
+
+
+def build_trainer(settings: TrainerSettings, model: Classifier, callbacks: list[Callback]) -> Trainer:
+    options = settings.model_dump()
+    limits = [limit for limit in (settings.max_epochs, model.epoch_limit()) if limit]
+    if not model.learns_by_gradient:
+        options |= {"devices": 1, "num_nodes": 1, "max_epochs": 1}
+    elif limits:
+        options["max_epochs"] = min(limits)
+    else:
+        raise FerError("trainer.max_epochs is not set. Give it a number.")
+    if options["num_nodes"] > 1 and not started_by_launcher():
+        raise FerError("trainer.num_nodes above 1 needs torchrun or SLURM to start a process on each node.")
+    if options["devices"] != 1 or options["num_nodes"] > 1:
+        # `ddp` on its own would start the script again, and with it the whole sweep.
+        options.setdefault("strategy", "ddp" if started_by_launcher() else "ddp_spawn")
+    try:
+        return Trainer(
+            callbacks=callbacks,
+            plugins=[WholeCheckpoints()],
+            logger=False,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+            num_sanity_val_steps=0,
+            use_distributed_sampler=False,
+            **options,
+        )
+    except (MisconfigurationException, TypeError, ValueError) as error:
+        raise FerError(f"The trainer settings do not work here: {error}") from error

@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests import files
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+# Tiny networks gain nothing from threads, and lose much on a busy machine.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Taken out, so that only tests which ask for the real data can find it.
+REAL_DATA = os.environ.pop("FER_DATA_DIR", None)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not REAL_DATA:
+        pytest.skip("FER_DATA_DIR does not name the real data")
+    return Path(REAL_DATA).absolute()
+
+
+@pytest.fixture(scope="session")
+def data_dir(tmp_path_factory):
+    """A data folder of generated files. Tests that change a file write their own."""
+    folder = tmp_path_factory.mktemp("data")
+    files.write_csv(folder / "fer2013/fer2013.csv", files.fer2013_rows())
+    files.write_sheet(folder / "sfew/SFEW.xlsx", files.sfew_rows())
+    files.write_sfew_images(folder / "sfew/images")
+    return folder
