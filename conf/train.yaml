@@ -11,6 +11,7 @@ fold: null  # 0 to 4. By default the data's own splits, or fold 0 if it has none
 data_dir: ${oc.env:FER_DATA_DIR,data}
 output_dir: outputs
 resume: null  # a run folder to carry on in place
+init_from: null  # a run folder whose weights start this run
 trust: []  # classes from outside ferlab that a resumed run may import
 
 hydra:

@@ -16,3 +16,4 @@ augment:
   shift: 0.0
   erase: 0.0
 test_flip: false
+test_crop: 1.0  # below 1, also average over two corner crops of this share of a side

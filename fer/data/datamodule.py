@@ -72,7 +72,6 @@ class DataModule(LightningDataModule):
     def serve(self, inputs: Tensor, batch_size: int | None, seed: int) -> None:
         """Set what the model takes for each sample. No `batch_size` means one batch of everything."""
         self.inputs, self.batch_size, self.seed = inputs, batch_size, seed
-        self.labels = torch.from_numpy(self.samples.labels)
 
     @property
     def watched(self) -> str | None:
@@ -82,19 +81,20 @@ class DataModule(LightningDataModule):
         return None if self.fold is None else "test"
 
     def train_dataloader(self) -> Batches:
-        batches = self._batches(self.split.train)
+        soft = self.samples.soft_labels
+        batches = self._batches(self.split.train, self.samples.labels if soft is None else soft)
         if self.batch_size and (trainer := self.trainer):
             batches.shuffle_seed = lambda: derive_seed(self.seed, trainer.current_epoch)
         return batches
 
     def val_dataloader(self) -> Batches | list[Batches]:
-        return self._batches(getattr(self.split, self.watched)) if self.watched else []
+        return self._batches(getattr(self.split, self.watched), self.samples.labels) if self.watched else []
 
-    def _batches(self, positions: np.ndarray) -> Batches:
+    def _batches(self, positions: np.ndarray, labels: np.ndarray) -> Batches:
         assert self.trainer is not None
         device = self.trainer.strategy.root_device
-        self.inputs, self.labels = self.inputs.to(device), self.labels.to(device)
-        batches = Batches(self.inputs, self.labels, torch.from_numpy(positions), len(positions))
+        self.inputs, targets = self.inputs.to(device), torch.from_numpy(labels).to(device)
+        batches = Batches(self.inputs, targets, torch.from_numpy(positions), len(positions))
         if self.batch_size:
             batches.batch_size = self.batch_size
             batches.rank, batches.processes = self.trainer.global_rank, self.trainer.world_size
@@ -117,11 +117,16 @@ class FileDataModule(DataModule):
         return Path(self.options.path).expanduser() if self.options.path else self.data_dir / self.usual_path
 
     def source(self) -> object:
-        if not self.path.exists():
-            raise FerError(
-                f"{self.path} does not exist. {self.how_to_get}, "
-                "or say where it is with data_dir=, FER_DATA_DIR or data.path=."
-            )
-        files = sorted(filter(Path.is_file, self.path.rglob("*"))) if self.path.is_dir() else [self.path]
-        states = tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
-        return states, self.options.model_dump_json(exclude=set(DataModule.Options.model_fields))
+        options = self.options.model_dump_json(exclude=set(DataModule.Options.model_fields))
+        return file_states(self.path, self.how_to_get), options
+
+
+def file_states(path: Path, how_to_get: str) -> tuple[tuple[Path, int, int], ...]:
+    """The size and time of a file, or of each file under a folder."""
+    if not path.exists():
+        raise FerError(
+            f"{path} does not exist. {how_to_get}, "
+            "or say where it is with data_dir=, FER_DATA_DIR or data.path=."
+        )
+    files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+    return tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)

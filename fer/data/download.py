@@ -5,6 +5,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+import urllib.request
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -28,14 +29,21 @@ def _fetch_fer2013(scratch: Path) -> Path:
     return Path(kagglehub.dataset_download("deadskull7/fer2013", output_dir=str(scratch))) / "fer2013.csv"
 
 
-DOWNLOADS = {
-    "fer2013": Download(
-        "fer2013/fer2013.csv",
-        "f8428a1edbd21e88f42c73edd2a14f95",
-        "https://www.kaggle.com/datasets/deadskull7/fer2013",
-        _fetch_fer2013,
-    ),
-}
+def _fetch_votes(scratch: Path) -> Path:
+    with urllib.request.urlopen(VOTES_URL, timeout=60) as response:
+        (scratch / "votes").write_bytes(response.read())
+    return scratch / "votes"
+
+
+FACES = Download(
+    "fer2013/fer2013.csv",
+    "f8428a1edbd21e88f42c73edd2a14f95",
+    "https://www.kaggle.com/datasets/deadskull7/fer2013",
+    _fetch_fer2013,
+)
+VOTES_URL = "https://raw.githubusercontent.com/microsoft/FERPlus/master/fer2013new.csv"
+VOTES = Download("fer2013/fer2013new.csv", "413eba86d6e454536b99705b8c7fc5c5", VOTES_URL, _fetch_votes)
+DOWNLOADS = {"fer2013": [FACES], "ferplus": [FACES, VOTES]}
 
 
 def download(item: Download, data_dir: Path) -> Path:
@@ -73,5 +81,5 @@ def main(arguments: Sequence[str]) -> None:
         help="where to put it (default: $FER_DATA_DIR, else data)",
     )
     options = parser.parse_args(arguments)
-    path = download(DOWNLOADS[options.name], options.data_dir.expanduser())
-    out.print(f"{path} is ready, and matches its checksum.")
+    for item in DOWNLOADS[options.name]:
+        out.print(f"{download(item, options.data_dir.expanduser())} is ready, and matches its checksum.")

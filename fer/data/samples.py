@@ -19,6 +19,7 @@ class Samples:
     splits: np.ndarray | None = None  # one of SPLITS for each sample, if the data has splits of its own
     groups: dict[str, np.ndarray] = field(default_factory=dict)  # such as each sample's clip and film
     keys: np.ndarray | None = None  # names that other forms of the same data share, to share folds too
+    soft_labels: np.ndarray | None = None  # sample, class: what training aims at, in place of `labels`
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -26,6 +26,7 @@ class Classifier(LightningModule):
         classes: list[str]
         batch_size: PositiveInt | None = None  # none: all samples at once
         label_smoothing: float = Field(0, ge=0, lt=1)
+        balance: float = Field(0, ge=0, le=1)  # 1 answers as if all classes were equally common
 
     settings: Settings
 
@@ -71,6 +72,9 @@ class Classifier(LightningModule):
         return self(inputs).float().softmax(dim=1)
 
     def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        if self.settings.balance:
+            # Logit adjustment (Menon et al., 2021): given the priors for free, the network does not learn them.
+            logits = logits.float() + self.settings.balance * self._log_counts
         return F.cross_entropy(logits.float(), labels, label_smoothing=self.settings.label_smoothing)
 
     def configure_optimizers(self) -> torch.optim.Optimizer | None:
@@ -117,6 +121,8 @@ class Classifier(LightningModule):
             self.schedule.end_epoch(row.get("val_loss" if self._data.watched == "val" else "train_loss"))
 
     def on_fit_start(self) -> None:
+        labels = torch.from_numpy(self._data.samples.labels[self._data.split.train])
+        self._log_counts = labels.bincount(minlength=len(self.settings.classes)).log1p().to(self.device)
         self._validated = False
 
     def on_validation_end(self) -> None:
@@ -140,6 +146,7 @@ class Classifier(LightningModule):
         return self.trainer.datamodule  # type: ignore[attr-defined]
 
     def _record(self, stage: str, loss: Tensor, logits: Tensor, labels: Tensor) -> None:
+        labels = labels if labels.ndim == 1 else labels.argmax(dim=1)
         hits = (logits.detach().argmax(dim=1) == labels).float()
         self.means[f"{stage}_loss"].update(loss.detach().expand_as(hits))  # type: ignore[operator]
         self.means[f"{stage}_accuracy"].update(hits)  # type: ignore[operator]

@@ -46,6 +46,9 @@ class ImageClassifier(Classifier):
         growth: list[Annotated[float, Field(gt=0, le=1)]] = Field([1.0], min_length=1)
         augment: Augmentation = Augmentation()
         test_flip: bool = False  # average each answer with that for the mirror image
+        test_crop: float = Field(
+            1, ge=0.5, le=1
+        )  # below 1, also for two corner crops of this share of a side
 
     settings: Settings
 
@@ -77,5 +80,10 @@ class ImageClassifier(Classifier):
         return self.network(pixels if self.training else resize(pixels.float(), self.settings.input_size))
 
     def probabilities(self, pixels: Tensor) -> Tensor:
-        answer = super().probabilities(pixels)
-        return (answer + super().probabilities(pixels.flip(-1))) / 2 if self.settings.test_flip else answer
+        views = [pixels]
+        if self.settings.test_crop < 1:
+            side = round(self.settings.test_crop * pixels.shape[-1])
+            views += [pixels[..., :side, :side], pixels[..., -side:, -side:]]
+        if self.settings.test_flip:
+            views += [view.flip(-1) for view in views]
+        return torch.stack(list(map(super().probabilities, views))).mean(dim=0)

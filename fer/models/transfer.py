@@ -76,7 +76,8 @@ class TransferClassifier(ImageClassifier):
 
     def prepare_inputs(self, inputs: Tensor, device: torch.device, precision: str) -> Tensor:
         images, settings = super().prepare_inputs(inputs, device, precision), self.settings
-        if not settings.frozen or settings.augment.changes_images or settings.test_flip:
+        resized = min(settings.growth) < 1 or settings.test_crop < 1
+        if not settings.frozen or settings.augment.changes_images or settings.test_flip or resized:
             return images
         digest = hashlib.sha256(f"{settings.input_size} {device} {precision}".encode())
         for tensor in (images, *self.network.backbone.state_dict().values()):

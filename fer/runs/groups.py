@@ -77,7 +77,7 @@ def group_runs(runs: Iterable[Run]) -> list[Group]:
     """A repeated job counts once, as its newest run."""
     newest: dict[tuple[str, str], dict[str, dict[tuple[Fold, int], Run]]] = defaultdict(dict)
     for run in sorted(runs, key=lambda run: run.metrics.finished_at):
-        settings = {key: value for key, value in recipe(run.config).items() if not key.startswith("data.")}
+        settings = recipe(run.config)
         models = newest[_place(run)]
         jobs = models.setdefault(json.dumps(settings, sort_keys=True, default=str), {})
         jobs[run.metrics.fold, run.metrics.seed] = run

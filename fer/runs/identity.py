@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 # Where files lie does not change a model, and the data's fingerprint stands for its content.
@@ -12,7 +13,9 @@ def recipe(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Flatten a config to dotted keys, less its fold, seed and paths."""
     flat = {}
     for key, value in config.items():
-        if isinstance(value, dict):
+        if key == "init_from" and value:
+            flat[key] = PurePath(value).name
+        elif isinstance(value, dict):
             flat |= recipe(value, f"{prefix}{key}.")
         elif key != "_target_" and f"{prefix}{key}" not in NOT_RECIPE:
             # 1 and 1.0 are one value, however they were typed.

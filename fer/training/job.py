@@ -29,6 +29,7 @@ from fer.training.hardware import describe_hardware, one_thread
 from fer.training.scores import predict, score
 from fer.training.tensorboard import RunLogger
 from fer.training.trainer import TrainerSettings, build_trainer
+from fer.training.warm_start import warm_start
 
 LIBRARIES = ("ferlab", "torch", "pytorch-lightning", "timm", "numpy", "scikit-learn")
 
@@ -38,6 +39,7 @@ class JobSettings(Settings):
     fold: int | None
     data_dir: str
     output_dir: str
+    init_from: str | None
 
 
 class Job:
@@ -60,6 +62,10 @@ class Job:
         self.checkpoint = resumed.last_checkpoint if resumed and resumed.last_checkpoint.exists() else None
         if self.checkpoint:
             self._restore(self.checkpoint)
+        elif self.settings.init_from:
+            source = Path(self.settings.init_from).expanduser().absolute()
+            self.config["init_from"] = str(source)
+            warm_start(self.model, source, self.config, self.data.samples.fingerprint)
         else:
             self.model.load_pretrained(self.data.data_dir)
             train = self.data.split.train

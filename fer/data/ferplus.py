@@ -1,0 +1,82 @@
+"""FER+: FER-2013's faces, with ten people's votes for each (Barsoum et al., 2016)."""
+
+from pathlib import Path
+
+import numpy as np
+
+from fer.data import fer2013
+from fer.data.datamodule import file_states
+from fer.data.samples import Samples
+from fer.data.tables import parse_number, read_columns
+from fer.errors import FerError
+
+CLASSES = (*fer2013.CLASSES, "contempt")
+# In the order of CLASSES, and then the votes for no expression.
+VOTES = (
+    "anger",
+    "disgust",
+    "fear",
+    "happiness",
+    "sadness",
+    "surprise",
+    "neutral",
+    "contempt",
+    "unknown",
+    "nf",
+)
+
+
+def read_votes(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's votes and its split."""
+    votes, splits = [], []
+    for number, (usage, *cells) in read_columns(path, ("usage", *VOTES)):
+        counts = [parse_number(cell) for cell in cells]
+        if any(count not in range(1000) for count in counts):
+            raise FerError(f"{path}, row {number}: a vote is not a whole number. Mend the row.")
+        votes.append(counts)
+        splits.append(fer2013.USAGES.get(usage.lower()))
+    return np.array(votes, dtype=np.float32), np.array(splits)
+
+
+def relabel(faces: Samples, votes: np.ndarray, classes: tuple[str, ...], soft: bool) -> Samples:
+    """Drop single votes, then keep a face whose top class has over half of the rest."""
+    votes = np.where(votes > 1, votes, 0)
+    labels = votes.argmax(axis=1)
+    kept = (2 * votes.max(axis=1) > votes.sum(axis=1)) & (labels < len(classes))
+    shares = votes[kept, : len(classes)]
+    assert faces.images is not None and faces.splits is not None
+    return Samples(
+        classes=classes,
+        ids=faces.ids[kept],
+        labels=labels[kept],
+        images=faces.images[kept],
+        splits=faces.splits[kept],
+        soft_labels=shares / shares.sum(axis=1, keepdims=True) if soft else None,
+    )
+
+
+class FerPlus(fer2013.Fer2013):
+    how_to_get = "Run `fer download ferplus`"
+
+    class Options(fer2013.Fer2013.Options):
+        contempt: bool = True
+        soft_labels: bool = False
+
+    options: Options
+
+    @property
+    def votes_path(self) -> Path:
+        return self.path.with_name("fer2013new.csv")
+
+    def source(self) -> object:
+        return super().source(), file_states(self.votes_path, self.how_to_get)
+
+    def read(self) -> Samples:
+        votes, splits = read_votes(self.votes_path)
+        faces = super().read()
+        if not np.array_equal(splits, np.asarray(faces.splits)):
+            raise FerError(
+                f"{self.votes_path} does not follow {self.path} row for row. Use both files whole, as published."
+            )
+        classes = CLASSES if self.options.contempt else fer2013.CLASSES
+        return relabel(faces, votes, classes, self.options.soft_labels)
