@@ -15,6 +15,14 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 REAL_DATA = os.environ.pop("FER_DATA_DIR", None)
 
 
+def pytest_configure(config):
+    """pytest resets the warning filters that the commands set."""
+    from fer.training.quiet import NOT_ACTIONABLE
+
+    for message in (*NOT_ACTIONABLE, "The default load_merged_cells"):  # the last is pandas' to mend
+        config.addinivalue_line("filterwarnings", f"ignore:{message}")
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if not REAL_DATA:

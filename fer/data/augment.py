@@ -12,10 +12,10 @@ from fer.settings import Settings
 
 class Augmentation(Settings):
     flip: bool = False
-    rotate: float = Field(0, ge=0, le=180)  # degrees, either way
-    scale: float = Field(0, ge=0, lt=1)  # a share of the size, either way
-    shift: float = Field(0, ge=0, lt=1)  # a share of the side, either way
-    erase: float = Field(0, ge=0, le=1)  # the chance that a rectangle is blanked
+    rotate: float = Field(default=0, ge=0, le=180)  # degrees, either way
+    scale: float = Field(default=0, ge=0, lt=1)  # a share of the size, either way
+    shift: float = Field(default=0, ge=0, lt=1)  # a share of the side, either way
+    erase: float = Field(default=0, ge=0, le=1)  # the chance that a rectangle is blanked
 
     @property
     def changes_images(self) -> bool:

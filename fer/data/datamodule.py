@@ -29,7 +29,7 @@ class DataModule(LightningDataModule):
 
     class Options(Settings):
         split: str = "random"
-        split_seed: int = Field(0, ge=0, lt=2**32)
+        split_seed: int = Field(default=0, ge=0, lt=2**32)
         validation: bool = False
 
     options: Options

@@ -76,7 +76,7 @@ class FerPlus(fer2013.Fer2013):
         faces = super().read()
         if not np.array_equal(splits, np.asarray(faces.splits)):
             raise FerError(
-                f"{self.votes_path} does not follow {self.path} row for row. Use both files whole, as published."
+                f"{self.votes_path} does not follow {self.path} row for row. Use both as published."
             )
         classes = CLASSES if self.options.contempt else fer2013.CLASSES
         return relabel(faces, votes, classes, self.options.soft_labels)

@@ -61,7 +61,7 @@ def _draw(features: np.ndarray) -> np.ndarray:
 
 class Synthetic(DataModule):
     class Options(DataModule.Options):
-        count: int = Field(1400, ge=35, le=100_000)
+        count: int = Field(default=1400, ge=35, le=100_000)
 
     options: Options
 

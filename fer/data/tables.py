@@ -5,7 +5,8 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook
+import pandas as pd
+from python_calamine import CalamineError
 
 from fer.errors import FerError
 
@@ -66,11 +67,9 @@ def parse_number(text: str) -> float | None:
 
 
 def _sheet_rows(path: Path) -> Iterator[Iterable[str]]:
-    workbook = CalamineWorkbook.from_path(path)
-    sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+    sheets = pd.read_excel(path, None, header=None, dtype=str, keep_default_na=False, engine="calamine")
     # Notes and cover sheets are shorter than the data.
-    for row in max(sheets, key=lambda sheet: sheet.height).to_python(skip_empty_area=False):
-        yield map(str, row)
+    yield from max(sheets.values(), key=len).itertuples(index=False)
 
 
 def _csv_rows(path: Path) -> Iterator[Iterable[str]]:

@@ -22,7 +22,7 @@ class Fitting(Settings):
     epochs: PositiveInt = 50
     steps_per_epoch: PositiveInt = 10
     lr: PositiveFloat = 0.3
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
 
 class WeightedEnsemble(LightningModule):

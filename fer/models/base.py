@@ -25,8 +25,8 @@ class Classifier(LightningModule):
     class Settings(Optimization):
         classes: list[str]
         batch_size: PositiveInt | None = None  # none: all samples at once
-        label_smoothing: float = Field(0, ge=0, lt=1)
-        balance: float = Field(0, ge=0, le=1)  # 1 answers as if all classes were equally common
+        label_smoothing: float = Field(default=0, ge=0, lt=1)
+        balance: float = Field(default=0, ge=0, le=1)  # 1 answers as if all classes were equally common
 
     settings: Settings
 
@@ -45,6 +45,7 @@ class Classifier(LightningModule):
             }
         )
         self.history: list[dict[str, float]] = []
+        self._validated = False
         self._schedule_state: dict[str, Any] | None = None
 
     def build_network(self) -> nn.Module:
@@ -73,7 +74,7 @@ class Classifier(LightningModule):
 
     def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         if self.settings.balance:
-            # Logit adjustment (Menon et al., 2021): given the priors for free, the network does not learn them.
+            # Logit adjustment (Menon et al., 2021): given the priors, the network does not learn them.
             logits = logits.float() + self.settings.balance * self._log_counts
         return F.cross_entropy(logits.float(), labels, label_smoothing=self.settings.label_smoothing)
 
@@ -123,7 +124,6 @@ class Classifier(LightningModule):
     def on_fit_start(self) -> None:
         labels = torch.from_numpy(self._data.samples.labels[self._data.split.train])
         self._log_counts = labels.bincount(minlength=len(self.settings.classes)).log1p().to(self.device)
-        self._validated = False
 
     def on_validation_end(self) -> None:
         self._validated = True

@@ -43,7 +43,7 @@ class ImageClassifier(Classifier):
 
     class Settings(Classifier.Settings):
         input_size: int = Field(ge=16, le=1024)
-        growth: list[Annotated[float, Field(gt=0, le=1)]] = Field([1.0], min_length=1)
+        growth: list[Annotated[float, Field(gt=0, le=1)]] = Field(default=[1.0], min_length=1)
         augment: Augmentation = Augmentation()
         test_flip: bool = False  # average each answer with that for the mirror image
         test_crop: float = Field(
@@ -54,7 +54,7 @@ class ImageClassifier(Classifier):
 
     def __init__(self, **hyperparameters: object) -> None:
         super().__init__(**hyperparameters)
-        self.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network.to(memory_format=torch.channels_last)
 
     def prepare_inputs(self, inputs: Tensor, device: torch.device, precision: str) -> Tensor:
         """Shrink large images once. Small ones are enlarged batch by batch, which saves memory."""

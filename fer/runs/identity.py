@@ -11,7 +11,7 @@ NOT_RECIPE = ("fold", "seed", "data_dir", "output_dir", "data.path", "model.weig
 
 def recipe(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Flatten a config to dotted keys, less its fold, seed and paths."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in config.items():
         if key == "init_from" and value:
             flat[key] = PurePath(value).name

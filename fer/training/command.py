@@ -13,6 +13,7 @@ from omegaconf import DictConfig
 from fer.console import err, out, percent, show_error
 from fer.errors import USER_ERRORS, describe
 from fer.hydra_app import plain, run_app
+from fer.training.launch import writes_results
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -36,11 +37,12 @@ def _task(composed: DictConfig) -> float | None:
     except Exception as error:  # the other jobs still run
         fault = describe(error) if isinstance(error, USER_ERRORS) else repr(error)
         show_error(fault if isinstance(error, USER_ERRORS) else traceback.format_exc())
-    record_outcome(Path(hydra.sweep.dir), int(hydra.job.num), overrides, folder, fault)
+    if writes_results():
+        record_outcome(Path(hydra.sweep.dir), int(hydra.job.num), overrides, folder, fault)
     return metrics.get("val_accuracy") if metrics else None
 
 
-def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path, dict[str, Any] | None]:
+def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path | None, dict[str, Any] | None]:
     # Imported here, so that help and mistyped overrides do not wait for PyTorch.
     from fer.runs.writer import RunWriter
     from fer.training.resume import resumed_config
@@ -56,6 +58,9 @@ def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path, dict[str
     from fer.training.job import Job
 
     job = Job(config, run)
+    if not writes_results():
+        job.assist()
+        return None, None
     run = run or RunWriter.create(job.config)
     err.print(f"Training {config['model']['name']} on {config['data']['name']} in {run.folder}")
     try:
@@ -64,8 +69,7 @@ def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path, dict[str
     except KeyboardInterrupt:
         err.print(f"Stopped. Carry on with: fer train {shlex.quote(_override('resume', run.folder))}")
         raise
-    if metrics:
-        out.print(_summary(metrics))
+    out.print(_summary(metrics))
     return run.folder, metrics
 
 

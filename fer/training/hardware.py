@@ -19,12 +19,12 @@ PRECISIONS = {"32": "32-true", "32-true": "32-true", "bf16": "bf16-mixed", "16":
 
 
 def choose_accelerator(asked: str) -> str:
-    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available, "cpu": lambda: True}
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     wanted = {"auto": ["cuda", "mps", "cpu"], "gpu": ["cuda", "mps"]}.get(asked, [asked])
     if wanted[0] not in present:
         raise FerError(f"trainer.accelerator={asked} is not valid. Use auto, cpu, gpu, cuda or mps.")
     for name in wanted:
-        if present[name]():
+        if present[name]:
             return name
     raise FerError(
         f"trainer.accelerator={asked} needs a GPU, and PyTorch finds none. Use trainer.accelerator=cpu."

@@ -1,7 +1,6 @@
 """One job: from a config to a finished run folder."""
 
 import platform
-import re
 import time
 from contextlib import nullcontext
 from importlib import metadata
@@ -11,9 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from pydantic import Field
-from pytorch_lightning import Trainer
 from torch import Tensor
-from torch.multiprocessing.spawn import ProcessRaisedException
 
 from fer.data.datamodule import DataModule
 from fer.data.splits import seen_in_training
@@ -28,7 +25,7 @@ from fer.training.callbacks import EpochRecorder, Progress
 from fer.training.hardware import describe_hardware, one_thread
 from fer.training.scores import predict, score
 from fer.training.tensorboard import RunLogger
-from fer.training.trainer import TrainerSettings, build_trainer
+from fer.training.trainer import TrainerSettings, build_trainer, fit
 from fer.training.warm_start import warm_start
 
 LIBRARIES = ("ferlab", "torch", "pytorch-lightning", "timm", "numpy", "scikit-learn")
@@ -52,7 +49,10 @@ class Job:
             config["data"], DataModule, data_dir=self.settings.data_dir, fold=self.settings.fold
         )
         self.data.load()
-        self.config = config | {"fold": self.data.fold, "data_dir": str(self.data.data_dir.absolute())}
+        self.config: dict[str, Any] = config | {
+            "fold": self.data.fold,
+            "data_dir": str(self.data.data_dir.absolute()),
+        }
         for group, key in (("data", "path"), ("model", "weights")):  # so that it resumes from anywhere
             if path := config[group].get(key):
                 self.config[group] = config[group] | {key: str(Path(str(path)).expanduser().absolute())}
@@ -71,18 +71,17 @@ class Job:
             train = self.data.split.train
             self.model.initialise(self.inputs[train], torch.from_numpy(self.data.samples.labels[train]))
 
-    def train(self, run: RunWriter) -> dict[str, Any] | None:
-        """Return the metrics, in the one process that writes them."""
-        started, device = time.perf_counter(), self.trainer.strategy.root_device
+    def assist(self) -> None:
+        """Share the steps of a job that another process writes."""
+        if self.model.learns_by_gradient:
+            self.recorder.run = RunWriter(Path())  # Lightning saves in the first process only
+            self._fit()
+
+    def train(self, run: RunWriter) -> dict[str, Any]:
+        """Return the metrics."""
         run.write_config(self.config)
-        self.inputs = self.model.prepare_inputs(self.inputs, device, self.hardware.precision)
-        preparation_seconds = time.perf_counter() - started
-        self.data.serve(self.inputs, self.model.settings.batch_size, self.settings.seed)
         self.recorder.run, self.trainer.logger = run, (logger := RunLogger(run.folder))
-        with one_thread() if self.model.takes == "features" else nullcontext():
-            _fit(self.trainer, self.model, self.data, self.checkpoint)
-        if not self.trainer.is_global_zero:
-            return None
+        preparation_seconds, device = self._fit(), self.trainer.strategy.root_device
 
         # From here on one process works, from the checkpoints, so each sample is scored once.
         if not run.last_checkpoint.exists():
@@ -101,6 +100,16 @@ class Job:
         logger.log_result(self.config, metrics)
         run.finish(predictions, last["history"], metrics)
         return metrics
+
+    def _fit(self) -> float:
+        """Return the seconds that the inputs took to prepare. The checkpoints count the rest."""
+        started, device = time.perf_counter(), self.trainer.strategy.root_device
+        self.inputs = self.model.prepare_inputs(self.inputs, device, self.hardware.precision)
+        seconds = time.perf_counter() - started
+        self.data.serve(self.inputs, self.model.settings.batch_size, self.settings.seed)
+        with one_thread() if self.model.takes == "features" else nullcontext():
+            fit(self.trainer, self.model, self.data, self.checkpoint)
+        return seconds
 
     def _build_model(self) -> tuple[Classifier, Tensor]:
         model, samples = self.config["model"], self.data.samples
@@ -159,17 +168,3 @@ class Job:
             "versions": {"python": platform.python_version()} | {n: metadata.version(n) for n in LIBRARIES},
             "seen_test_ids": seen,
         }
-
-
-def _fit(trainer: Trainer, model: Classifier, data: DataModule, checkpoint: Path | None) -> None:
-    try:
-        trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
-    except ProcessRaisedException as error:
-        if cause := re.search(r"^fer\.errors\.FerError: (.*)", str(error), re.MULTILINE):
-            raise FerError(cause[1]) from error
-        raise
-    except SystemExit as stop:  # Lightning's answer to Ctrl-C and SIGTERM
-        raise KeyboardInterrupt from stop
-    finally:
-        for process in getattr(trainer.strategy.launcher, "procs", []):
-            process.kill()

@@ -13,7 +13,7 @@ from fer.training.muon import Muon
 
 class MuonSettings(Settings):
     lr: PositiveFloat = 0.01
-    momentum: float = Field(0.9, ge=0, lt=1)
+    momentum: float = Field(default=0.9, ge=0, lt=1)
     normalise: bool = False
 
 
@@ -23,11 +23,13 @@ class Optimization(Settings):
     muon: MuonSettings = MuonSettings()
     weight_decay: NonNegativeFloat = 0  # decoupled, as in AdamW
     schedule: Literal["constant", "linear", "plateau"] = "constant"
-    warmup: float = Field(0.05, gt=0, lt=1)  # the share of a linear schedule that rises
+    warmup: float = Field(default=0.05, gt=0, lt=1)  # the share of a linear schedule that rises
     patience: NonNegativeInt = 5  # the epochs without a lower loss after which a plateau halves the rate
 
     def build_optimizer(self, network: nn.Module) -> torch.optim.Optimizer:
-        trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+        trained: list[torch.Tensor] = [
+            parameter for parameter in network.parameters() if parameter.requires_grad
+        ]
         if self.optimizer == "adam":
             return torch.optim.AdamW(trained, self.lr, weight_decay=self.weight_decay, fused=True)
         # A filter over one channel, as in a grey stem or a depthwise layer, has too little to orthogonalise.

@@ -10,6 +10,7 @@ from omegaconf import DictConfig
 
 from fer.console import err, out, show_table
 from fer.files import write_json
+from fer.training.launch import writes_results
 
 
 def record_outcome(sweep: Path, job: int, overrides: list[str], run: Path | None, fault: str | None) -> None:
@@ -25,6 +26,8 @@ class SweepSummary(Callback):
         from fer.runs.reader import Run
         from fer.runs.summary import summarise
 
+        if not writes_results():
+            return
         paths = sorted(Path(config.hydra.sweep.dir).glob("job_*.json"))
         outcomes = [json.loads(path.read_bytes()) for path in paths]
         for group in group_runs([Run.read(Path(outcome["run"])) for outcome in outcomes if outcome["run"]]):

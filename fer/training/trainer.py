@@ -1,18 +1,22 @@
 """Builds Lightning's Trainer from the `trainer` config."""
 
-import os
+import re
+from pathlib import Path
 from typing import Any
 
 from pydantic import ConfigDict, PositiveInt
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.plugins import TorchCheckpointIO
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
+from torch.multiprocessing.spawn import ProcessRaisedException
 
+from fer.data.datamodule import DataModule
 from fer.errors import FerError
 from fer.models.base import Classifier
 from fer.runs.checkpoints import save_checkpoint
 from fer.settings import Settings
 from fer.training.hardware import choose_accelerator, choose_precision
+from fer.training.launch import started_by_launcher
 
 
 class TrainerSettings(Settings):
@@ -35,11 +39,6 @@ class WholeCheckpoints(TorchCheckpointIO):
 
     def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
         save_checkpoint(checkpoint, path)
-
-
-def started_by_launcher() -> bool:
-    """Whether torchrun or SLURM has already started a process for each device."""
-    return "TORCHELASTIC_RUN_ID" in os.environ or int(os.environ.get("SLURM_NTASKS", 1)) > 1
 
 
 def build_trainer(settings: TrainerSettings, model: Classifier, callbacks: list[Callback]) -> Trainer:
@@ -69,3 +68,18 @@ def build_trainer(settings: TrainerSettings, model: Classifier, callbacks: list[
         )
     except (MisconfigurationException, TypeError, ValueError) as error:
         raise FerError(f"The trainer settings do not work here: {error}") from error
+
+
+def fit(trainer: Trainer, model: Classifier, data: DataModule, checkpoint: Path | None) -> None:
+    """Fit, and end the same way whether one process worked or several."""
+    try:
+        trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
+    except ProcessRaisedException as error:
+        if cause := re.search(r"^fer\.errors\.FerError: (.*)", str(error), re.MULTILINE):
+            raise FerError(cause[1]) from error
+        raise
+    except SystemExit as stop:  # Lightning's answer to Ctrl-C and SIGTERM
+        raise KeyboardInterrupt from stop
+    finally:
+        for process in getattr(trainer.strategy.launcher, "procs", []):
+            process.kill()

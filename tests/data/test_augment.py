@@ -1,0 +1,34 @@
+import torch
+
+from fer.data.augment import Augmentation
+
+IMAGES = torch.randint(256, (64, 3, 24, 24), generator=torch.Generator().manual_seed(0), dtype=torch.uint8)
+
+
+def same(one, other):
+    return (one - other).abs().flatten(1).amax(dim=1) < 0.5
+
+
+def test_no_augmentation_changes_nothing():
+    assert same(Augmentation().apply(IMAGES, 24), IMAGES).all()
+
+
+def test_each_image_is_flipped_or_not_on_its_own():
+    torch.manual_seed(0)
+    for augmentation in (Augmentation(flip=True), Augmentation(flip=True, rotate=1e-4)):
+        changed = augmentation.apply(IMAGES, 24)
+        flipped = same(changed, IMAGES.flip(-1))
+        assert (flipped ^ same(changed, IMAGES)).all()
+        assert 16 < flipped.sum() < 48
+
+
+def test_a_shift_reaches_its_limit_and_no_further():
+    torch.manual_seed(0)
+    ramp = torch.arange(40.0).expand(500, 1, 40, 40)
+    moved = (Augmentation(shift=0.1).apply(ramp, 40) - ramp)[:, 0, 20, 20].abs()
+    assert 3.9 < moved.max() <= 4.001
+
+
+def test_erasing_takes_its_share_of_the_images():
+    torch.manual_seed(0)
+    assert 8 < (~same(Augmentation(erase=0.25).apply(IMAGES, 24), IMAGES)).sum() < 28

@@ -1,0 +1,180 @@
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import minimize_scalar
+
+from tests import commands
+from tests.commands import (
+    TINY_CNN,
+    TINY_MLP,
+    assert_refused,
+    fer,
+    finished,
+    metrics,
+    predictions,
+    probabilities,
+    train,
+)
+from tests.files import fer2013_rows, write_csv
+
+TABLE = ("data=synthetic", "data.count=280")
+
+
+def evaluate(output_dir, *overrides):
+    return commands.evaluate(output_dir, "report.full=false", *overrides)
+
+
+def ensembles(folder):
+    return {path.parent: json.loads(path.read_text()) for path in folder.glob("*/ensemble.json")}
+
+
+def only_ensemble(output_dir, *overrides):
+    ((folder, description),) = ensembles(evaluate(output_dir, *overrides)[1]).items()
+    return folder, description
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, data_dir):
+    folder = tmp_path_factory.mktemp("trained")
+    for model in (("model=mlc",), TINY_MLP):
+        sweep = ("-m", *model, "fold=0,1,2,3,4", f"data_dir={data_dir}", f"output_dir={folder / 'folds'}")
+        assert fer("train", *sweep).status == 0
+    for model in (("model=mlc",), TINY_MLP, (*TINY_MLP, "model.hidden=[3]")):
+        train(folder / "fixed", *model, *TABLE)
+    return folder
+
+
+@pytest.fixture
+def folds(trained, tmp_path):
+    return shutil.copytree(trained / "folds", tmp_path / "folds")
+
+
+@pytest.fixture
+def fixed(trained, tmp_path):
+    return shutil.copytree(trained / "fixed", tmp_path / "fixed")
+
+
+def test_changing_the_test_labels_changes_no_probability(tmp_path):
+    rows = fer2013_rows()
+    relabelled = [[str((int(y) + 3) % 7) if use == "PrivateTest" else y, x, use] for y, x, use in rows]
+    outcomes = []
+    for name, table in (("true", rows), ("wrong", relabelled)):
+        job = (
+            f"data.path={write_csv(tmp_path / f'{name}.csv', table)}",
+            "data=fer2013",
+            "trainer.max_epochs=5",
+        )
+        models = (
+            TINY_CNN,
+            ("model=resnet_mini", "model.batch_size=16"),
+            ("model=fast_cnn", "model.widths=[8,8]"),
+        )
+        runs = [train(tmp_path / name, *model, *job) for model in models]
+        outcomes.append([*runs, only_ensemble(tmp_path / name, "ensemble=weighted")[0]])
+    for true, wrong in zip(*outcomes, strict=True):
+        assert np.array_equal(probabilities(true), probabilities(wrong))
+        assert not predictions(true).label.equals(predictions(wrong).label)
+
+
+def test_the_output_is_the_weighted_mix_of_the_members(fixed):
+    folder, ensemble = only_ensemble(fixed)
+    parts = [probabilities(fixed / ensemble["runs"][name][0]) for name in ensemble["members"]]
+    np.testing.assert_allclose(probabilities(folder), np.tensordot(ensemble["weights"], parts, 1), atol=1e-7)
+    np.testing.assert_allclose(probabilities(folder).sum(axis=1), 1, atol=1e-6)
+    test = predictions(folder).query("split == 'test'")
+    assert ensemble["test_accuracy"] == (test.filter(like="p_").idxmax(axis=1) == "p_" + test.label).mean()
+    assert ensemble["members"] == ["mlc", "mlp hidden=[10]", "mlp hidden=[3]"]
+
+
+def test_a_folds_weights_come_from_the_other_folds(folds):
+    folder, ensemble = only_ensemble(folds)
+    assert sorted(predictions(folder).id.astype(int)) == list(range(175))
+    true_class = {
+        (metrics(run)["model"], metrics(run)["fold"]): [
+            r[f"p_{r.label}"] for _, r in predictions(run).iterrows()
+        ]
+        for run in finished(folds)
+    }
+    for fold in range(5):
+        mlc, mlp = (np.hstack([true_class[m, f] for f in range(5) if f != fold]) for m in ("mlc", "mlp"))
+        best = minimize_scalar(lambda w, a=mlc, b=mlp: -np.log(w * a + (1 - w) * b).mean(), bounds=(0, 1))
+        assert ensemble["fold_weights"][str(fold)][0] == pytest.approx(best.x, abs=1e-3)
+
+
+def test_subsets_are_every_two_or_more_members(fixed):
+    found = ensembles(evaluate(fixed, "ensemble=subsets")[1]).values()
+    assert sorted(ensemble["weights"] for ensemble in found) == [[1 / 3] * 3, *[[0.5] * 2] * 3]
+    assert len({tuple(ensemble["members"]) for ensemble in found}) == 4
+
+
+def test_members_are_joined_by_id_and_class_name(fixed):
+    before = predictions(only_ensemble(fixed, "ensemble=average")[0])
+    for run in finished(fixed):
+        if metrics(run)["model"] == "mlp":
+            table = predictions(run).iloc[::-1]
+            table[[*table.columns[:3], *table.columns[:2:-1]]].to_csv(run / "predictions.csv", index=False)
+    pd.testing.assert_frame_equal(predictions(only_ensemble(fixed, "ensemble=average")[0]), before)
+
+
+def test_users_can_name_models_and_run_folders(fixed):
+    assert only_ensemble(fixed, "members=[mlp]")[1]["members"] == ["mlp hidden=[10]", "mlp hidden=[3]"]
+    (mlc,) = fixed.glob("*_mlc_*")
+    _, ensemble = only_ensemble(fixed, f"members=[{mlc},'mlp hidden=[3]']")
+    assert ensemble["members"] == ["mlc", "mlp"]
+    assert "hidden:\n  - 3\n" in (fixed / ensemble["runs"]["mlp"][0] / "config.yaml").read_text()
+
+
+def test_a_repeated_job_counts_once_as_its_newest_run(fixed):
+    newest = train(fixed, "model=mlc", *TABLE)
+    assert only_ensemble(fixed, "ensemble=average")[1]["runs"]["mlc"] == [str(newest)]
+
+
+def test_each_data_and_split_is_a_group_and_a_lone_model_says_what_to_train(folds, data_dir):
+    train(folds, "model=mlc", "data.split=clip", f"data_dir={data_dir}")
+    result, folder = evaluate(folds, "ensemble=average")
+    for text in (result.out, (folder / "report.html").read_text()):
+        assert "sfew_pca, random folds" in text
+        assert "sfew_pca, folds by clip" in text
+        assert "fer train -m model=mlp data=sfew_pca data.split=clip fold=0" in text
+    assert len(ensembles(folder)) == 1
+
+
+def test_a_model_with_a_missing_fold_is_reported_and_joins_no_ensemble(folds):
+    shutil.rmtree(next(folds.glob("*mlp*fold3*")))
+    result, folder = evaluate(folds)
+    assert "mlp lacks fold=3" in result.out
+    assert not ensembles(folder)
+    assert_refused(fer("evaluate", f"output_dir={folds}", "members=[mlc,mlp]"), "do not match", "fold=3")
+
+
+def test_one_fold_cannot_learn_weights_from_its_own_test_labels(folds):
+    for run in folds.glob("*fold[1-4]*"):
+        shutil.rmtree(run)
+    assert only_ensemble(folds, "ensemble=weighted")[1]["method"] == "average"
+
+
+def test_members_that_do_not_match_are_refused(fixed, folds):
+    job = ("evaluate", f"output_dir={fixed}")
+    assert_refused(fer(*job, "members=[mlc,svn]"), "svn is no finished model", "mlp hidden=[3]")
+    assert_refused(fer(*job, f"members=[mlc,{finished(folds)[0]}]"), "do not match", "share data and split")
+    (mlc,) = fixed.glob("*_mlc_*")
+    predictions(mlc).assign(id=lambda table: table.id + "x").to_csv(mlc / "predictions.csv", index=False)
+    assert_refused(fer(*job), mlc, "different samples")
+
+
+@pytest.mark.parametrize("name", ["metrics.json", "config.yaml", "predictions.csv"])
+def test_a_damaged_run_is_named_and_skipped(fixed, name):
+    (path,) = fixed.glob(f"*_mlc_*/{name}")
+    path.write_bytes(path.read_bytes()[:70])
+    result, _ = evaluate(fixed, "ensemble=none")
+    assert f"{path} is damaged" in result.err
+    assert "\nmlc" not in result.out
+
+
+def test_no_finished_runs_is_an_error(folds):
+    for run in finished(folds):
+        (run / "metrics.json").unlink()
+    assert_refused(fer("evaluate", f"output_dir={folds}"), "no finished runs", "fer train")
