@@ -7,6 +7,7 @@ from fer.console import percent
 from fer.ensemble.average import average, subsets
 from fer.ensemble.members import Ensemble, Members
 from fer.errors import FerError
+from fer.memory import large_imports
 from fer.runs.groups import Group
 from fer.runs.summary import Summary, summarise
 
@@ -69,7 +70,8 @@ def _build(members: Members, method: str, options: dict[str, Any]) -> list[Ensem
     if method == "subsets":
         return subsets(members)
     if method == "weighted":
-        from fer.ensemble.weighted import weighted  # imports PyTorch, which the others do without
+        with large_imports():
+            from fer.ensemble.weighted import weighted  # imports PyTorch, which the others do without
 
         return [weighted(members, **options)]
     raise FerError(f"ensemble.method={method} is not valid. Use weighted, average, subsets or none.")

@@ -11,6 +11,7 @@ from torch.nn import functional as F
 from torchmetrics import MeanMetric
 
 from fer.data.datamodule import derive_seed
+from fer.memory import keep_freed_memory
 from fer.training.optimizers import Optimization, Schedule
 
 Batch = tuple[Tensor, Tensor]
@@ -122,6 +123,7 @@ class Classifier(LightningModule):
             self.schedule.end_epoch(row.get("val_loss" if self._data.watched == "val" else "train_loss"))
 
     def on_fit_start(self) -> None:
+        keep_freed_memory()
         labels = torch.from_numpy(self._data.samples.labels[self._data.split.train])
         self._log_counts = labels.bincount(minlength=len(self.settings.classes)).log1p().to(self.device)
 

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from fer.console import track
 from fer.data.augment import resize
 from fer.errors import FerError
+from fer.memory import keep_freed_memory
 from fer.models.image import ImageClassifier, Normalise
 from fer.training.hardware import autocast
 
@@ -93,6 +94,7 @@ class TransferClassifier(ImageClassifier):
     def _compute_features(self, images: Tensor, device: torch.device, precision: str) -> Tensor:
         size = self.settings.input_size
         parts = images.split(max(8, PIXELS_AT_ONCE // size**2))
+        keep_freed_memory()
         self.to(device)
         with autocast(device, precision):
             features = [

@@ -1,5 +1,6 @@
 """`fer train`: one job, a sweep of jobs, or the rest of a stopped job."""
 
+import gc
 import shlex
 import traceback
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from omegaconf import DictConfig
 from fer.console import err, out, percent, show_error
 from fer.errors import USER_ERRORS, describe
 from fer.hydra_app import plain, run_app
+from fer.memory import large_imports
 from fer.training.launch import writes_results
 
 
@@ -55,7 +57,10 @@ def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path | None, d
             out.print(f"{run.folder} has already finished.")
             return run.folder, None
 
-    from fer.training.job import Job
+    with large_imports():
+        from fer.training.job import Job
+
+    gc.collect()  # the last job's model and tensors
 
     job = Job(config, run)
     if not writes_results():
