@@ -13,6 +13,8 @@ from fer.errors import USER_ERRORS, describe
 COMMANDS = {
     "train": ("fer.training.command", "train one model, or with -m a sweep"),
     "evaluate": ("fer.evaluation.command", "compare finished runs, build ensembles, write the report"),
+    "export": ("fer.export.command", "write a run or an ensemble as one ONNX file"),
+    "predict": ("fer.inference.command", "name the expressions in pictures, videos or a camera"),
     "download": ("fer.data.download", "fetch a data set and check its checksum"),
 }
 

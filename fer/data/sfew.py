@@ -1,7 +1,7 @@
 """SFEW: 675 film frames, and a table of ten principal components for each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -51,7 +51,8 @@ def read_table(path: Path) -> Samples:
     return _samples(ids, names, labels, features=np.array(features, dtype=np.float32))
 
 
-def read_frames(folder: Path, size: int) -> Samples:
+def read_frames(folder: Path, decode: Callable[[Sequence[Path]], np.ndarray]) -> Samples:
+    """`decode` turns the frames' files into their images."""
     paths = find_pictures(folder)
     if not paths:
         raise FerError(f"{folder} holds no pictures. It needs a folder of frames for each class.")
@@ -62,13 +63,11 @@ def read_frames(folder: Path, size: int) -> Samples:
                 f"{folder / picture}: unknown label '{picture.parts[0]}'. "
                 f"Move it into one of the folders {', '.join(CLASSES)}."
             )
-    with ThreadPoolExecutor() as pool:
-        frames = list(track(pool.map(lambda path: read_square(path, size), paths), "Decoding", len(paths)))
     return _samples(
         np.array([picture.as_posix() for picture in ids]),
         [path.stem for path in paths],
         [CLASSES.index(picture.parts[0].lower()) for picture in ids],
-        images=np.stack(frames),
+        images=decode(paths),
     )
 
 
@@ -122,4 +121,9 @@ class SfewImages(FileDataModule):
     options: Options
 
     def read(self) -> Samples:
-        return read_frames(self.path, self.options.size)
+        return read_frames(self.path, self._squares)
+
+    def _squares(self, paths: Sequence[Path]) -> np.ndarray:
+        with ThreadPoolExecutor() as pool:
+            squares = pool.map(lambda path: read_square(path, self.options.size), paths)
+            return np.stack(list(track(squares, "Decoding", len(paths))))

@@ -1,0 +1,10 @@
+# @package _global_
+defaults:
+  - /shared/folds
+  - _self_
+
+data:
+  name: sfew_faces
+  _target_: fer.data.sfew_faces.SfewFaces
+  path: null  # default: sfew/images under data_dir
+  size: 48  # as FER-2013's faces are

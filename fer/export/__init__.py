@@ -1,0 +1,1 @@
+"""From a run or an ensemble to one ONNX file."""

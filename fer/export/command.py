@@ -1,0 +1,78 @@
+"""`fer export`: writes a run or an ensemble as one ONNX file, once it gives the same answers."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from fer.console import out, warn
+from fer.errors import FerError
+from fer.files import replacing
+
+
+def export(folder: Path, output: Path, data_dir: Path | None, trust: Sequence[str], calibrate: bool) -> None:
+    # Slow to import, and help needs none of them.
+    from fer.data.sfew import SfewImages
+    from fer.export.check import TOLERANCE, largest_difference
+    from fer.export.graph import Voter, to_onnx
+    from fer.export.members import read_members, validation_temperature
+    from fer.inference.boxes import CROP
+    from fer.inference.model import Description, ExportedModel
+    from fer.models.image import ImageClassifier
+    from fer.runs.objects import load_data, load_model
+
+    members, models = read_members(folder), []
+    for run, _ in members:
+        if not isinstance(model := load_model(run, trust), ImageClassifier):
+            raise FerError(f"{run.folder} learnt from a table, not from pictures. Export an image model.")
+        models.append(model)
+    first = members[0].run
+    if data_dir is None and not Path(first.config["data_dir"]).expanduser().exists():
+        data_dir = Path(os.environ.get("FER_DATA_DIR", "data"))
+    try:
+        data = load_data(first, data_dir, trust)
+    except FerError as error:
+        raise FerError(f"The file is checked on the run's data: give --data-dir. {error}") from error
+    assert data.samples.images is not None
+    _, channels, _, side = data.samples.images.shape
+
+    temperature = validation_temperature(folder) if calibrate else 1
+    if temperature is None:
+        warn("The probabilities stay uncalibrated: that takes a validation set with some mistakes in it.")
+    classes = first.predictions.classes
+    description = Description(
+        classes=[name.lower() for name in classes],
+        size=side,
+        grey=channels == 1,
+        crop=None if isinstance(data, SfewImages) else CROP,
+        temperature=temperature or 1,
+        trained_on=first.metrics.data,
+    )
+    voters = [Voter(model, m.weight, classes, side) for m, model in zip(members, models, strict=True)]
+    content = to_onnx(voters, description)
+    difference, count = largest_difference(ExportedModel(content, output), members, models, data.samples)
+    if not difference <= TOLERANCE:
+        raise FerError(
+            f"The exported probabilities differ from those of {folder} by up to {difference:.3g}, so nothing "
+            "was written. If its checkpoint or predictions were changed, restore them or train again."
+        )
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(output) as file:
+        file.write(content)
+    out.print(f"Wrote {output}: {len(content) / 1e6:.1f} MB, temperature {description.temperature:.3f}.")
+    out.print(f"On {count} held-out samples its probabilities are within {difference:.1e} of the run's.")
+
+
+def main(arguments: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(prog="fer export", description="Write one ONNX file for `fer predict`.")
+    add = parser.add_argument
+    add("folder", type=Path, metavar="RUN_FOLDER", help="a run, or an ensemble's folder in an evaluation")
+    add("--output", type=Path, required=True, metavar="FILE.onnx")
+    add("--data-dir", type=Path, help="where the run's data lies now, if it has moved")
+    add("--no-calibration", action="store_true", help="keep the run's own probabilities")
+    add("--trust", action="append", default=[], metavar="CLASS", help="a class from outside ferlab to import")
+    options = parser.parse_args(arguments)
+    if options.output.suffix.lower() != ".onnx":  # which also keeps it off the run's own files
+        raise FerError(f"Cannot write {options.output}. Name a file that ends in .onnx.")
+    folder, output = options.folder.expanduser(), options.output.expanduser()
+    export(folder, output, options.data_dir, options.trust, not options.no_calibration)

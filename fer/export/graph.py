@@ -1,0 +1,69 @@
+"""The whole answer as one ONNX graph: from bytes to calibrated probabilities."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+
+import torch
+from onnx_ir.passes.common import ClearMetadataAndDocStringPass
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from fer.errors import FerError
+from fer.inference.model import INPUT, METADATA_KEY, OUTPUT, Description
+from fer.models.image import ImageClassifier
+
+
+class Voter(nn.Module):
+    """One run's weighted answer, from images of its data's size."""
+
+    shrink: Tensor | None
+
+    def __init__(self, model: ImageClassifier, weight: float, classes: Sequence[str], side: int) -> None:
+        super().__init__()
+        self.model, self.weight = model, weight
+        self.columns = [model.settings.classes.index(name) for name in classes]
+        # ONNX's smoothing differs from PyTorch's, so training's shrinking is written out as a matrix.
+        size, identity = model.settings.input_size, torch.eye(side)[None, None]
+        shrink = F.interpolate(identity, (side, size), mode="bilinear", antialias=True)[0, 0]
+        self.register_buffer("shrink", shrink if size < side else None)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        if self.shrink is not None:
+            pixels = (self.shrink.T @ (pixels @ self.shrink)).round()
+        return self.weight * self.model.probabilities(pixels)[:, self.columns]
+
+
+class Answer(nn.Module):
+    def __init__(self, voters: Sequence[Voter], temperature: float) -> None:
+        super().__init__()
+        self.voters, self.temperature = nn.ModuleList(voters), temperature
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        mixed = torch.stack([voter(pixels.float()) for voter in self.voters]).sum(dim=0)
+        return (mixed.clamp(min=1e-12).log() / self.temperature).softmax(dim=1)
+
+
+def to_onnx(voters: Sequence[Voter], description: Description) -> bytes:
+    example = torch.zeros(
+        2, 1 if description.grey else 3, description.size, description.size, dtype=torch.uint8
+    )
+    for library in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(library).setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            program = torch.onnx.export(
+                Answer(voters, description.temperature).eval(),
+                (example,),
+                input_names=[INPUT],
+                output_names=[OUTPUT],
+                dynamic_shapes=({0: "faces"},),
+                verbose=False,
+            )
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).strip().splitlines()[0][:200]
+        raise FerError(f"ONNX cannot express this network ({cause}). Export another model.") from error
+    assert program is not None
+    ClearMetadataAndDocStringPass()(program.model)  # each node holds a stack trace, with the user's paths
+    program.model.metadata_props[METADATA_KEY] = description.to_json()
+    return program.model_proto.SerializeToString()

@@ -1,0 +1,66 @@
+"""Decodes a video frame by frame. Its frame count is never trusted, and times come from the frames."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from fer.errors import FerError
+from fer.inference.frames import Frame
+from fer.inference.pictures import check_size
+
+USUAL_RATE = 25  # frames a second, for a stream that states neither times nor a rate
+MISSING_SECONDS = 1.0  # a video that ends this much before its stated length was cut short
+
+
+def read_video(path: Path, every: int = 1) -> Generator[Frame, None, None]:
+    if every < 1:
+        raise FerError(f"every={every} is not valid. Give 1 or more.")
+    with path.open("rb") as file:
+        try:
+            # A playlist can pose as a video. With no protocol allowed, it can open no file or address.
+            with av.open(file, "r", container_options={"protocol_whitelist": "none"}) as container:
+                yield from _decode(container, path, every)
+        except (av.FFmpegError, OSError) as error:
+            raise _damaged(path, error.strerror) from error
+
+
+def _decode(container: InputContainer, path: Path, every: int) -> Iterator[Frame]:
+    if not container.streams.video:
+        raise _damaged(path, "it has no pictures")
+    stream = container.streams.video[0]
+    if stream.codec_context is None:
+        raise _damaged(path, "its codec is unknown")
+    check_size(path, stream.width, stream.height)
+    step = 1 / float(stream.guessed_rate or stream.average_rate or USUAL_RATE)
+    start, time, end = None, -step, None
+    for number, frame in enumerate(container.decode(stream)):
+        if frame.time is None:
+            time += step
+        else:
+            start = frame.time - (time + step) if start is None else start
+            if frame.time - start < time:  # the clock starts again where recordings were joined
+                start = frame.time - (time + step)
+            time = frame.time - start
+            end = frame.time + float((frame.duration or 0) * (frame.time_base or 0))
+        if number % every == 0:
+            upright = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+            yield Frame(np.ascontiguousarray(upright), number, time)
+    if time < 0:
+        raise _damaged(path, "it has no frames")
+    if end is not None and (stated := _stated_seconds(container)) - end > MISSING_SECONDS:
+        raise _damaged(path, f"it ends after {end:.1f} of {stated:.1f} seconds")
+
+
+def _stated_seconds(container: InputContainer) -> float:
+    stream = container.streams.video[0]
+    if stream.frames and stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    # The sound may outlast the pictures, so the whole file's length counts only without it.
+    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
+
+
+def _damaged(path: Path, cause: object) -> FerError:
+    return FerError(f"{path} is not a whole video ({cause}). Replace or delete it.")
