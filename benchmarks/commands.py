@@ -1,6 +1,6 @@
 """Times the everyday commands as whole processes, on small and on full data.
 
-Usage: python -m benchmarks.commands [small|full] [OUTPUT_DIR]
+Usage: python -m benchmarks.commands [small|full] [OUTPUT_DIR] [train|evaluate]
 """
 
 import sys
@@ -17,8 +17,8 @@ COMMANDS = (
 TRAINING_DATA = {"small": ["data=synthetic", "data.count=210"], "full": []}
 
 
-def measure(size: str, output_dir: Path) -> None:
-    for command in COMMANDS:
+def measure(size: str, output_dir: Path, only: str) -> None:
+    for command in (command for command in COMMANDS if command.startswith(only)):
         words = command.split() + (TRAINING_DATA[size] if command.startswith("train") else [])
         timing = time_python(*words, f"output_dir='{output_dir}'")
         print(timing.output)
@@ -35,4 +35,4 @@ def measure(size: str, output_dir: Path) -> None:
 if __name__ == "__main__":
     for size in sys.argv[1:2] or TRAINING_DATA:
         with tempfile.TemporaryDirectory() as scratch:
-            measure(size, Path(sys.argv[2] if sys.argv[2:] else scratch))
+            measure(size, Path(sys.argv[2] if sys.argv[2:] else scratch), "".join(sys.argv[3:4]))
