@@ -54,8 +54,9 @@ def video_writer(path: Path) -> Iterator[Callable[[Frame, Sequence[Face]], None]
                 path.parent.mkdir(parents=True, exist_ok=True)
                 container = opened.enter_context(av.open(opened.enter_context(replacing(path)), "w", "mp4"))
                 stream = container.add_stream("libx264", options={"preset": "veryfast", "bf": "0"})
-                stream.height, stream.width = (side + side % 2 for side in frame.picture.shape[:2])
-                stream.time_base = stream.codec_context.time_base = TICK
+                encoder = stream.codec_context
+                encoder.height, encoder.width = (side + side % 2 for side in frame.picture.shape[:2])
+                stream.time_base = encoder.time_base = TICK
             drawn = av.VideoFrame.from_ndarray(np.asarray(draw(frame.picture, faces)), format="rgb24")
             drawn.pts = last_tick = max(round((frame.time or 0) / TICK), last_tick + 1)
             drawn.time_base = TICK

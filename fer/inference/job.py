@@ -19,7 +19,7 @@ from fer.inference.sources import Source
 from fer.inference.tables import Tables
 from fer.inference.timeline import Timeline
 
-SECONDS_BETWEEN_NEWS = {"camera": 1, "video": 30}  # of the recording
+SECONDS_BETWEEN_NEWS = {"camera": 1.0, "video": 30.0}  # of the recording
 
 
 @dataclass
@@ -40,7 +40,10 @@ class Job:
                 self._pictures(list(group))
             else:
                 for source in group:
-                    self._recording(source)
+                    try:
+                        self._recording(source)
+                    except USER_ERRORS as error:  # an output of its own; the rows so far are kept
+                        self.report(error)
 
     def _pictures(self, sources: list[Source]) -> None:
         answers = track(map_in_order(self._picture, sources), "Predicting", len(sources))

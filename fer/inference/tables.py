@@ -33,7 +33,13 @@ class Tables:
         for number, track in timeline.tracks.items():
             span, mean = f"{track.first:.2f}–{track.last:.2f}", track.mean
             self._add(
-                VIDEOS, source, number, span, track.frames, self._classes[mean.argmax()], percent(mean.max())
+                VIDEOS,
+                source,
+                number,
+                span,
+                track.frames,
+                self._classes[int(mean.argmax())],
+                percent(mean.max()),
             )
         if not timeline.tracks:
             self._add(VIDEOS, source, "", f"0.00–{timeline.seconds:.2f}", timeline.frames, "no face", "")

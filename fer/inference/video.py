@@ -33,7 +33,7 @@ def _decode(container: InputContainer, path: Path, every: int) -> Iterator[Frame
     stream = container.streams.video[0]
     if stream.codec_context is None:
         raise _damaged(path, "its codec is unknown")
-    check_size(path, stream.width, stream.height)
+    check_size(path, stream.codec_context.width, stream.codec_context.height)
     step = 1 / float(stream.guessed_rate or stream.average_rate or USUAL_RATE)
     start, time, end = None, -step, None
     for number, frame in enumerate(container.decode(stream)):

@@ -1,0 +1,23 @@
+import functools
+
+import cv2
+import pytest
+
+from fer.inference import yunet
+from tests.inference import standins
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    return standins.write_colour_model(tmp_path_factory.mktemp("model") / "colours.onnx")
+
+
+@pytest.fixture
+def patch_finder(monkeypatch):
+    monkeypatch.setattr(yunet, "load_weights", lambda data_dir: b"")
+    monkeypatch.setattr(cv2, "FaceDetectorYN", standins.PatchFinder)
+
+
+@pytest.fixture
+def predict(model, patch_finder, tmp_path):
+    return functools.partial(standins.predict, model, tmp_path / "rows.csv")

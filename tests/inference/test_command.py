@@ -1,0 +1,130 @@
+"""`fer predict` on files and folders: its rows, its outputs and its refusals."""
+
+import os
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.commands import assert_refused, fer, python
+from tests.inference import standins
+from tests.inference.standins import BLUE, BOX, GREEN, RED, scene, write_colour_model, write_video
+
+
+def save(path, *patches, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(scene(*patches or [(40, 30, 80, RED)], **options)).save(path, "PNG")
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
+def test_a_row_for_each_face_and_one_for_none(model, patch_finder, tmp_path, suffix):
+    two, none = save(tmp_path / "a.png", (0, 0, 40, BLUE), (99, 99, 70, GREEN)), tmp_path / "b.png"
+    Image.new("RGB", (1, 1)).save(none)
+    rows, result = standins.predict(model, tmp_path / "new" / f"rows{suffix}", two, none)
+    header = "source,frame,face,x,y,width,height,detection_score,expression,p_red,p_green,p_blue"
+    assert ",".join(rows.columns) == header
+    assert rows[["face", *BOX]][:2].to_numpy().tolist() == [[0, 99, 99, 70, 70], [1, 0, 0, 40, 40]]
+    assert rows.iloc[2, :2].tolist() == [str(none), 0] and rows.iloc[2, 2:].isna().all()
+    assert "green" in result.out and "no face" in result.out
+
+
+def test_faces_of_every_size_are_found_once(predict, tmp_path):
+    patches = [(100, 100, 1800, RED), (2000, 200, 700, GREEN), (2900, 1900, 40, BLUE)]
+    rows, _ = predict(save(tmp_path / "a.png", *patches, size=(3000, 2000)))
+    assert rows["expression"].tolist() == ["red", "green", "blue"]
+    np.testing.assert_allclose(rows["width"], [1800, 700, 40], rtol=0.05)
+
+
+def test_other_faces_and_pictures_do_not_change_an_answer(predict, tmp_path):
+    alone, _ = predict(save(tmp_path / "a.png"))
+    save(tmp_path / "b.png", (40, 30, 80, RED), (200, 100, 50, BLUE))
+    together, _ = predict(tmp_path)
+    assert (together.filter(like="p_")[:2].to_numpy() == alone.filter(like="p_").to_numpy()).all()
+
+
+def test_folders_are_taken_as_desktops_leave_them(predict, tmp_path):
+    wanted = [save(tmp_path / name) for name in ("DCIM/100/IMG_1.JPG", "trip.jpg/b.png")]
+    for name in ("._a.jpg", ".Trash/a.jpg", "__MACOSX/a.jpg", "@eaDir/a.jpg", "Thumbs.db", "IMG_1.AAE"):
+        save(tmp_path / name).write_bytes(b"clutter")
+    (tmp_path / "loop").symlink_to(tmp_path)
+    assert predict(tmp_path)[0]["source"].tolist() == list(map(str, wanted))
+
+
+def test_broken_files_are_named_and_the_rest_written(predict, tmp_path):
+    good = save(tmp_path / "good.png")
+    broken = {"cut.png": good.read_bytes()[:200], "empty.jpg": b"", "text.mp4": b"not a video"}
+    for name, content in broken.items():
+        (tmp_path / name).write_bytes(content)
+    rows, result = predict(tmp_path, tmp_path / "gone.jpg", status=1)
+    assert_refused(result, *broken, "gone.jpg", "Replace or delete it")
+    assert rows["source"].tolist() == [str(good)]
+    assert predict(tmp_path / "empty.jpg", status=1)[0].equals(rows)  # no result replaces none
+
+
+def test_names_stay_text(patch_finder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("=1+1.png", "@a,\n.png", os.fsdecode(b"caf\xe9.png")):
+        save(tmp_path / name)
+    model = write_colour_model(tmp_path / "m.onnx", classes=["-red", "green", "blue"])
+    rows, _ = standins.predict(model, tmp_path / "rows.csv", ".")
+    assert rows["source"].tolist() == ["'=1+1.png", "'@a,\n.png", "caf\\udce9.png"]
+    assert set(rows["expression"]) == {"'-red"}
+
+
+def test_annotated_pictures_never_replace_an_input_or_each_other(predict, model, tmp_path):
+    inputs = {path: path.read_bytes() for path in (save(tmp_path / "a.png"), save(tmp_path / "a.jpg"))}
+    predict(tmp_path, "--annotate", tmp_path)
+    assert sorted(path.name for path in tmp_path.glob("*.annotated.*")) == [
+        "a.annotated.jpg",
+        "a_2.annotated.jpg",
+    ]
+    assert np.asarray(Image.open(tmp_path / "a.annotated.jpg"))[70, 40, 1] > 120  # the box's yellow edge
+    (tmp_path / "link.csv").symlink_to(tmp_path / "a.png")
+    for option in (
+        ("--annotate", tmp_path),
+        ("--output", tmp_path / "a.png"),
+        ("--output", tmp_path / "link.csv"),
+    ):
+        assert_refused(fer("predict", tmp_path, "--model", model, *option), "is an input")
+    assert all(path.read_bytes() == content for path, content in inputs.items())
+
+
+def test_wrong_models_and_options_are_refused(model, tmp_path):
+    picture = save(tmp_path / "a.png")
+    newer = write_colour_model(tmp_path / "newer.onnx", format_version=99)
+    misfit = write_colour_model(tmp_path / "misfit.onnx", classes=["one"])
+    for arguments, phrase in (
+        (("--model", picture), "fer export"),
+        (("--model", tmp_path), "fer export"),
+        (("--model", misfit), "damaged"),
+        (("--model", newer), "Upgrade"),
+        (("--model", tmp_path / "gone.onnx"), "gone.onnx"),
+        (("--output", tmp_path / "a.xlsx"), ".csv or .jsonl"),
+        (("--every", "0"), "above 0"),
+    ):
+        assert_refused(fer("predict", picture, "--no-detect", *arguments), phrase)
+
+
+def test_it_imports_no_training_library_and_reports_to_nobody(model, tmp_path):
+    save(tmp_path / "a.png")
+    write_video(tmp_path / "a.mp4", [scene()] * 2)
+    arguments = [
+        "predict",
+        tmp_path,
+        "--model",
+        model,
+        "--no-detect",
+        "--annotate",
+        tmp_path,
+        "--plot",
+        tmp_path,
+    ]
+    script = """import os, sys, fer.cli
+os.environ.pop("ORT_DISABLE_TELEMETRY", None)
+fer.cli.main()
+assert not {"torch", "hydra", "pandas", "pydantic", "scipy", "onnx"} & set(sys.modules)
+assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+"""
+    result = python("-c", script, *arguments)
+    assert result.status == 0, result.err
