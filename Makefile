@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO := output_dir=outputs/demo
 
-.PHONY: install demo test lint benchmark
+.PHONY: install demo test lint benchmark reproduce-wang reproduce-song
 
 install: $(INSTALLED)
 
@@ -26,3 +26,7 @@ lint: install
 
 benchmark: install
 	$(BIN)/python -m benchmarks.commands
+
+# Each skips what has finished. ARGS takes overrides, as in ARGS="data_dir=/data --only mlc,svm".
+reproduce-wang reproduce-song: reproduce-%: install
+	$(BIN)/python -m fer.studies $* $(ARGS)

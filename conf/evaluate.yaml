@@ -5,6 +5,14 @@ defaults:
 
 output_dir: outputs
 members: []  # models by name, or run folders. By default every finished run.
+data_dir: null  # where the data lies now, if it has moved since training
+trust: []  # classes from outside ferlab that the audit and Grad-CAM may import
+
+report:
+  full: true  # false: only the ranking tables, with no data, checkpoint or figure
+  mistakes: 8  # in each model's gallery
+  gradcam_faces: 70  # on which the maps are measured; 0: no Grad-CAM
+  layers: {}  # Grad-CAM's layer for a model, as in +report.layers.vgg16_imagenet=backbone.22
 
 hydra:
   help:

@@ -1,0 +1,49 @@
+"""Puts together all that the report says of one group of runs."""
+
+from collections.abc import Sequence
+
+from fer.analysis.audit import Audit
+from fer.analysis.differences import compare
+from fer.analysis.scores import rank
+from fer.evaluation.results import GroupResult
+from fer.report.blocks import Chapter, Missing, Section
+from fer.report.confidence import calibration
+from fer.report.ensembles import ensembles
+from fer.report.leaks import audit_section
+from fer.report.learning import curves
+from fer.report.mistakes import errors
+from fer.report.ranking import answer, differences_section, ranking
+from fer.report.sources import ReportSettings, Source
+
+
+def full_chapter(
+    result: GroupResult, settings: ReportSettings, data_dir: str | None, trust: Sequence[str]
+) -> Chapter:
+    group = result.group
+    source = Source.find(group, data_dir, trust)
+    standings = rank(group, source.clusters)
+    models = [standing.model for standing in standings]
+    differences = compare(models, source.clusters)
+    sections = [
+        ranking(group, standings, source.clusters.unit),
+        differences_section(differences, source.clusters.unit),
+        errors(models, source, settings.mistakes),
+        curves(models),
+        calibration(group, models),
+        ensembles(result),
+    ]
+    if source.samples is None:
+        lost = (
+            "The data was not found, so there is no audit, no Grad-CAM and no picture, and intervals and "
+            f"tests take samples as independent even if they share clips. {source.fault}"
+        )
+        sections.append(Section("Audit", [Missing(lost)]))
+    else:
+        image_models = [model for model in models if "input_size" in model.runs[0].config["model"]]
+        if image_models and settings.gradcam_faces:
+            from fer.report.heat_maps import heat_maps  # imports the models
+
+            sections.append(heat_maps(image_models, source, settings, trust))
+        sections.append(audit_section(Audit.of(source.samples, source.splits), models))
+    missing = [block.text for section in sections for block in section.blocks if isinstance(block, Missing)]
+    return Chapter(group.title, sections, answer(standings, differences), missing)

@@ -1,0 +1,41 @@
+"""Loss and accuracy by epoch."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from fer.report import charts
+from fer.report.blocks import Block, Figure, Missing, Section
+from fer.runs import layout
+from fer.runs.groups import Model
+
+
+def mean_history(model: Model) -> pd.DataFrame:
+    """By epoch, over the epochs that every run reached."""
+    epochs = pd.concat([run.history for run in model.runs]).astype(float).groupby("epoch")
+    return epochs.mean()[epochs.size() == len(model.runs)]
+
+
+def curves(models: Sequence[Model]) -> Section:
+    figures: dict[str, list[Figure]] = {"loss": [], "accuracy": []}
+    notes: list[Block] = []
+    for model in models:
+        try:
+            history = mean_history(model)
+        except (OSError, ValueError, KeyError):
+            notes.append(Missing(f"{model.name} has no curves: a run's {layout.HISTORY} is lost or damaged."))
+            continue
+        if len(history) < 2:
+            notes.append(f"{model.name} was fitted in one pass, so it has no curves.")
+            continue
+        for measure, label, scale in (("loss", "Loss", 1), ("accuracy", "Accuracy, %", 100)):
+            columns = [column for column in history if column.endswith(f"_{measure}")]
+            lines = {column.split("_")[0]: (history.index, scale * history[column]) for column in columns}
+            figures[measure].append(
+                charts.curves(f"{measure.title()} of {model.name}", "Epoch", label, lines)
+            )
+    lead = (
+        "Means over folds and seeds. Training figures are taken with augmentation and dropout on. "
+        "A test fold's curve is only shown: cross-validation reports the last epoch."
+    )
+    return Section("Curves", [lead, *figures.values(), *notes])

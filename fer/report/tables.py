@@ -1,0 +1,60 @@
+"""A table as CSV and as LaTeX. Users' names stay text in both."""
+
+import csv
+import io
+
+from fer.report.blocks import Cell, Number, Table
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*"}  # or a row's end would take them as its options
+    | dict.fromkeys("\r\n", " ")
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "×": r"$\times$",
+        "–": "--",
+    }
+)
+
+
+def is_text(table: Table, column: int) -> bool:
+    return any(type(row[column]) is str for row in table.rows)
+
+
+def as_csv(table: Table) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([map(_inert, row) for row in (table.headings, *table.rows)])
+    return text.getvalue()
+
+
+def _inert(cell: Cell) -> Cell:
+    """A spreadsheet would run a name such as =SUM(A1) as a formula."""
+    if isinstance(cell, str) and not isinstance(cell, Number) and cell.lstrip().startswith(FORMULA_STARTS):
+        return f"'{cell}"
+    return cell
+
+
+def as_latex(table: Table) -> str:
+    """A bare `tabular`, which needs no package."""
+    columns = "".join("l" if is_text(table, column) else "r" for column in range(len(table.headings)))
+    head, *body = (
+        " & ".join("--" if cell is None else str(cell).translate(LATEX) for cell in row) + r" \\"
+        for row in (table.headings, *table.rows)
+    )
+    lines = [
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\hline",
+        head,
+        r"\hline",
+        *body,
+        r"\hline",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"

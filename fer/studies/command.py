@@ -1,0 +1,53 @@
+"""`python -m fer.studies wang|song`: trains what a study lacks, and writes its report."""
+
+import argparse
+from collections.abc import Sequence
+
+from fer.console import err, show_table
+from fer.errors import FerError
+from fer.report.blocks import Table
+from fer.report.evaluation import EvaluationSettings, write_evaluation
+from fer.runs.groups import group_runs
+from fer.studies import song, wang
+from fer.studies.jobs import complete, config_of, key_of, overrides_for
+
+STUDIES = {"wang": wang, "song": song}
+FOR_EVALUATION = ("output_dir", "data_dir", "report", "ensemble")
+FIXED = ("model", "data", "fold", "experiment", "resume", "data.split")
+
+
+def main(arguments: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(prog="python -m fer.studies", description="Reproduce a paper's study.")
+    parser.add_argument("study", choices=STUDIES)
+    parser.add_argument("overrides", nargs="*", help="as for `fer train`, for each model with that setting")
+    parser.add_argument("--only", metavar="MODEL,...", help="train only these; finished runs still join")
+    asked = parser.parse_intermixed_args(arguments)
+    study, typed = STUDIES[asked.study], list(asked.overrides)
+    if "output_dir" not in map(key_of, typed):
+        typed.append(f"output_dir=outputs/{asked.study}")
+    evaluation = [one for one in typed if key_of(one).lstrip("+").split(".")[0] in FOR_EVALUATION]
+    settings = EvaluationSettings.checked(config_of("evaluate", evaluation))
+
+    models = list(dict.fromkeys(row.model for row in study.ROWS))
+    chosen = asked.only.split(",") if asked.only else models
+    if unknown := sorted(set(chosen) - set(models)):
+        raise FerError(f"--only {unknown[0]} is no model of this study. Choose from {', '.join(models)}.")
+    plan = {row: overrides_for(row, typed) for row in study.ROWS}
+    for override in typed:
+        if key_of(override) in FIXED or not any(override in own for own in (evaluation, *plan.values())):
+            raise FerError(f"{override} is not a setting that this study can change. Remove it.")
+
+    runs = {}
+    for row, overrides in plan.items():
+        lack = study.lack(row, config_of("train", overrides))
+        runs[row] = complete(row, overrides, may_train=row.model in chosen and not lack)
+        if not runs[row]:
+            err.print(f"{row.name} is not measured. {lack or 'It is not among --only.'}")
+    groups = group_runs(run for own in runs.values() for run in own)
+    if not groups:
+        raise FerError("No model of the study could be trained. Supply what is missing, or widen --only.")
+    chapter = study.chapter(runs, settings)
+    for table in (b for section in chapter.sections for b in section.blocks if isinstance(b, Table)):
+        cells = (["–" if cell is None else str(cell) for cell in row] for row in table.rows)
+        show_table(table.title, [dict(zip(table.headings, row, strict=True)) for row in cells])
+    write_evaluation(groups, settings, [chapter])

@@ -1,0 +1,86 @@
+"""A study's jobs: skips those that finished, resumes those that stopped, and trains the rest."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hydra import compose, initialize_config_module
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+
+from fer.errors import FerError
+from fer.hydra_app import plain
+from fer.runs import layout
+from fer.runs.groups import Fold
+from fer.runs.identity import recipe
+from fer.runs.reader import Run, read_config
+from fer.training.command import main as train
+
+HARDWARE = ("trainer.accelerator", "trainer.devices", "trainer.num_nodes", "trainer.precision")
+PLACES = ("data_dir", "data.path", "model.weights")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One model of a study."""
+
+    name: str
+    model: str
+    overrides: tuple[str, ...] = ()
+    folds: tuple[Fold, ...] = (None,)
+
+
+def config_of(name: str, overrides: Sequence[str]) -> dict[str, Any]:
+    try:
+        with initialize_config_module("fer.conf", version_base="1.3"):
+            return plain(compose(name, list(overrides)))
+    except HydraException as error:
+        raise FerError(f"{str(error).splitlines()[0]} Write each override as key=value.") from error
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0]
+
+
+def overrides_for(row: Row, typed: Sequence[str]) -> list[str]:
+    """The user's overrides that this model has a setting for, and then the row's own."""
+    config, absent = OmegaConf.create(config_of("train", [f"model={row.model}"])), object()
+    fitting = [one for one in typed if OmegaConf.select(config, key_of(one), default=absent) is not absent]
+    return [f"model={row.model}", *fitting, *row.overrides]
+
+
+def complete(row: Row, overrides: Sequence[str], may_train: bool) -> list[Run]:
+    """Return the row's runs, or none if one is lacking and may not be trained."""
+    config, runs = config_of("train", overrides), []
+    for fold in row.folds:
+        folder = _find(config | {"fold": fold})
+        if not (folder and (folder / layout.METRICS).exists()):
+            if not may_train:
+                return []
+            if folder:
+                train([f"resume='{folder}'", *(o for o in overrides if key_of(o) in HARDWARE + PLACES)])
+            else:
+                train([*overrides, f"fold={'null' if fold is None else fold}"])
+            folder = _find(config | {"fold": fold})
+        assert folder is not None
+        runs.append(Run.read(folder))
+    return runs
+
+
+def _find(config: dict[str, Any]) -> Path | None:
+    """The newest folder of this very job, finished if one is."""
+    folders = []
+    for path in Path(str(config["output_dir"])).expanduser().glob(f"*/{layout.CONFIG}"):
+        with suppress(FerError):  # a damaged folder is no job's
+            if _identity(read_config(path.parent)) == _identity(config):
+                folders.append(path.parent)
+    return max(folders, key=lambda folder: ((folder / layout.METRICS).exists(), folder.name), default=None)
+
+
+def _identity(config: dict[str, Any]) -> dict[str, Any]:
+    """A study may move to another machine half way."""
+    settings = recipe(config) | {"fold": config.get("fold"), "seed": config.get("seed")}
+    ignored = (*HARDWARE, "resume", "trust")
+    return {key: value for key, value in settings.items() if value is not None and key not in ignored}

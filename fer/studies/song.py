@@ -1,0 +1,68 @@
+"""Song's study: shallow against deep networks on FER-2013."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fer.analysis.published import FACE, RESNET, SHALLOW, SONG_ENSEMBLES, SONG_MODELS, VGG
+from fer.evaluation.results import evaluate_group
+from fer.models.vgg16 import VGGFACE_FILE
+from fer.report.blocks import Cell, Chapter, Section, Table, fixed, percentage
+from fer.report.evaluation import EvaluationSettings
+from fer.runs.groups import Model, group_runs
+from fer.runs.reader import Run
+from fer.runs.summary import Summary
+from fer.studies.jobs import Row
+
+AS_WRITTEN = {name: Row(name, name) for name in (SHALLOW, VGG, FACE, RESNET)}
+FINE_TUNED = {name: Row(f"{name}, fine-tuned", name, ("model.frozen=false",)) for name in (VGG, FACE, RESNET)}
+ROWS = [
+    *(rows[name] for name in AS_WRITTEN for rows in (AS_WRITTEN, FINE_TUNED) if name in rows),
+    # Song guesses that the deep networks lose because their input is so small.
+    Row(f"{RESNET}, at 144×144", RESNET, ("model.input_size=144",)),
+]
+
+
+def lack(row: Row, config: dict[str, Any]) -> str:
+    """Why the row cannot be trained. Empty if it can."""
+    if row.model != FACE:
+        return ""
+    path = Path(config["model"]["weights"] or Path(config["data_dir"]) / VGGFACE_FILE).expanduser()
+    return "" if path.is_file() else f"It joins once {path} exists."
+
+
+def chapter(runs: Mapping[Row, list[Run]], settings: EvaluationSettings) -> Chapter:
+    models: list[dict[str, Cell]] = []
+    for row, own in runs.items():
+        summary = Summary.of(Model(row.name, own)) if own else None
+        models.append(
+            {
+                "Model": row.name,
+                "Paper %": fixed(SONG_MODELS.get(row.name)),
+                "Test %": percentage(summary.test.mean) if summary else "not measured",
+                "Unseen test %": percentage(summary.unseen.mean) if summary else None,
+            }
+        )
+    ensembles: list[dict[str, Cell]] = [
+        {
+            "Members": " + ".join(names),
+            "Method": method,
+            "Paper %": fixed(paper),
+            "Test %": _ensemble_accuracy(method, [runs[AS_WRITTEN[name]] for name in names]),
+        }
+        for (method, names), paper in SONG_ENSEMBLES.items()
+    ]
+    sections = [
+        Section("Models", [Table.of("Models", models, "Backbones are frozen and at 48×48, unless named.")]),
+        Section("The paper's ensembles", [Table.of("Ensembles", ensembles, "Of the models as written.")]),
+    ]
+    measured = sum(map(bool, runs.values()))
+    return Chapter("Song's study", sections, [f"{measured} of the study's {len(runs)} models are measured."])
+
+
+def _ensemble_accuracy(method: str, members: list[list[Run]]) -> Cell:
+    groups = group_runs(run for own in members for run in own)
+    if not all(members) or len(groups) > 1:
+        return "not measured"
+    (ensemble,) = evaluate_group(groups[0], method, {}, members_named=True).ensembles
+    return percentage(ensemble.accuracy("test").mean)

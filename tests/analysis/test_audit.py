@@ -1,0 +1,78 @@
+import tracemalloc
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fer.analysis.audit import CLIP, EXACT, NEAR, Audit
+from fer.analysis.copies import near_copies
+from fer.data.fer2013 import Fer2013
+from fer.data.samples import Samples
+from fer.data.sfew import SfewPca
+from fer.data.splits import Split, fold_split
+from fer.data.synthetic import generate
+
+
+def noise(count):
+    return np.random.default_rng(0).integers(20, 200, (count, 1, 48, 48), dtype=np.uint8)
+
+
+def test_planted_faults_are_found():
+    images, labels = noise(30), np.arange(30) % 2
+    images[20], images[21] = images[0], images[2]  # the second has another label
+    images[22], images[23] = images[3] + 30, images[4, :, :, ::-1]
+    images[5], images[6] = 0, 255
+    clips = np.arange(30).astype(str)
+    clips[[24, 25]] = "7"
+    samples = Samples(("a", "b"), np.arange(30).astype(str), labels, images, groups={"clip": clips})
+    audit = Audit.of(samples, {0: Split(np.arange(20), np.arange(0), np.arange(20, 30))})
+    assert (audit.repeats, audit.conflicts, audit.blanks, audit.shared_clips) == (2, 1, 2, 1)
+    assert audit.leaked(0, [EXACT]) == {"20", "21"}
+    assert audit.leaked(0, [NEAR]) == {"20", "21", "22", "23"}
+    assert audit.leaked(0, [CLIP]) == {"24", "25"}
+
+
+@given(st.integers(0, 99))
+def test_the_quick_search_finds_what_comparing_every_pair_finds(seed):
+    random, known = np.random.default_rng(seed), generate(70, seed).images[:, 0]
+    queries = (known + random.normal(size=known.shape) * np.linspace(0, 20, 70)[:, None, None]).clip(0, 255)
+    queries = np.concatenate([queries[::2], queries[1::2, :, ::-1]]).astype(np.uint8)
+    rows = np.concatenate([queries, queries[:, :, ::-1], known]).reshape(210, -1)
+    best = np.corrcoef(rows)[:140, 140:].reshape(2, 70, 70).max(axis=(0, 2))
+    clear = abs(best - 0.99) > 1e-5
+    assert 0 < (best > 0.99).sum() < 70
+    assert near_copies(queries, known)[clear].tolist() == (best > 0.99)[clear].tolist()
+
+
+def test_memory_grows_no_faster_than_the_data():
+    def peak(count):
+        images = noise(2 * count)[:, 0]
+        tracemalloc.start()
+        near_copies(images[:count], images[count:])
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(6000) < 2 * peak(3000)
+
+
+def test_the_real_fer2013_has_its_known_faults(real_data):
+    data = Fer2013(real_data)
+    data.load()
+    audit = Audit.of(data.samples, {None: data.split})
+    assert (audit.samples, audit.repeats, audit.conflicts, audit.blanks) == (35887, 1853, 57, 12)
+    assert [audit.count(*leak) for leak in [("test", EXACT), ("val", EXACT), ("test", NEAR)]] == [
+        288,
+        280,
+        310,
+    ]
+
+
+def test_real_sfew_clips_cross_random_folds_only(real_data):
+    samples = SfewPca(real_data).read()
+    random, film = (
+        Audit.of(samples, {fold: fold_split(samples, fold, by, 0, False) for fold in range(5)})
+        for by in ("random", "film")
+    )
+    assert (random.samples, random.unusable, film.shared_clips) == (675, 1, 0)
+    assert random.shared_clips > 100

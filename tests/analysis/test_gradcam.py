@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+import torch
+from scipy.ndimage import zoom
+from sklearn.metrics import jaccard_score
+from torch import nn
+
+from fer.analysis.attention import Attention, overlap
+from fer.analysis.gradcam import feature_maps, grad_cam, last_convolution
+from fer.models.resnet_mini import resnet_mini
+from fer.models.shallow_cnn import shallow_cnn
+
+PIXELS = 255 * torch.rand(18, 1, 48, 48, generator=torch.Generator().manual_seed(0))
+LABELS = torch.arange(18) % 3
+
+
+def finished(weighted_maps):
+    enlarged = [
+        zoom(one, 48 / len(one), order=1, grid_mode=True, mode="nearest") for one in weighted_maps.relu()
+    ]
+    return np.array([one / max(one.max(), 1e-30) for one in enlarged])
+
+
+@torch.no_grad()
+def test_under_a_pooled_linear_head_it_is_the_class_activation_map():
+    torch.manual_seed(0)
+    network = resnet_mini([4, 8], 3).eval().requires_grad_(False)
+    layer = last_convolution(network, feature_maps(network, network, PIXELS))
+    expected = finished(torch.einsum("nc,nchw->nhw", network[-1].weight[LABELS], network[:-3](PIXELS)))
+    assert expected.any()
+    assert grad_cam(network, network.get_submodule(layer), PIXELS, LABELS, 48) == pytest.approx(
+        expected, abs=1e-4
+    )
+
+
+@torch.no_grad()
+def test_before_an_in_place_relu_it_agrees_with_finite_differences():
+    torch.manual_seed(0)
+    front = nn.Conv2d(1, 4, 8, stride=8)
+    tail = nn.Sequential(nn.ReLU(inplace=True), nn.Flatten(), nn.Linear(144, 3)).double()
+    network = nn.Sequential(front, nn.Sequential(nn.ReLU(inplace=True), nn.Flatten(), nn.Linear(144, 3)))
+    tail.load_state_dict(network[1].state_dict())
+    maps, steps = front(PIXELS).double(), 1e-6 * torch.eye(4, dtype=torch.float64)[:, :, None, None]
+    slopes = torch.stack(
+        [(tail(maps + step) - tail(maps - step))[range(18), LABELS] for step in steps], dim=1
+    )
+    expected = finished(torch.einsum("nc,nchw->nhw", slopes, maps))
+    assert expected.any()
+    assert grad_cam(network, front, PIXELS, LABELS, 48) == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_default_layer_has_the_size_of_the_last_convolution():
+    network = shallow_cnn([2, 3, 4, 5], 0, 48, 3).eval()
+    shapes = feature_maps(network, network, PIXELS)
+    assert shapes[last_convolution(network, shapes)] == (5, 6, 6)
+
+
+def test_width_and_overlap_leave_out_empty_maps():
+    first, second = np.zeros((2, 2, 10, 10))
+    first[0, :4], first[0, 4:], second[:, 2:8] = 1, 0.3, 0.8
+    one, other = Attention("", (1, 1), first), Attention("", (1, 1), second)
+    assert (one.width, one.empty, other.width) == (0.4, 1, 0.6)
+    assert overlap(one.areas, other.areas) == jaccard_score(one.areas[0].ravel(), other.areas[0].ravel())

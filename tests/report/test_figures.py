@@ -1,0 +1,106 @@
+"""The report's figures, against those computed from the runs' files by scipy and scikit-learn."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from scipy.special import softmax
+from sklearn import metrics
+
+from fer.report.learning import mean_history
+from fer.runs.groups import Model
+from fer.runs.reader import Run
+from tests.commands import predictions
+from tests.report.conftest import table
+
+
+def answers(folder, split="test"):
+    rows = predictions(folder).query("split == @split").set_index("id")
+    scores = rows.filter(like="p_").rename(columns=lambda name: name[2:])
+    return rows.label, scores.idxmax(axis=1), scores
+
+
+def near(share):
+    return pytest.approx(100 * share, abs=0.0051)
+
+
+def test_ranking_and_errors(faces):
+    runs, folder = faces
+    ranking = table(folder, "ranking")
+    assert ranking["Test %"].is_monotonic_decreasing
+    assert f"{ranking.index[0]} " in (folder / "report.html").read_text().split('class="headline">')[1][:40]
+    for name, run in runs.items():
+        labels, said, scores = answers(run)
+        row, classes = ranking.loc[name], list(scores)
+        interval = stats.binomtest((labels == said).sum(), len(labels)).proportion_ci(method="wilson")
+        assert row["Test %"] == near(metrics.accuracy_score(labels, said))
+        assert (row["95% from"], row["95% to"]) == (near(interval.low), near(interval.high))
+        assert row["Macro F1 %"] == near(metrics.f1_score(labels, said, average="macro"))
+        assert row["Balanced %"] == near(metrics.balanced_accuracy_score(labels, said))
+        confusion = metrics.confusion_matrix(labels, said, labels=classes)
+        assert table(folder, f"confusion-of-{name}").to_numpy().tolist() == confusion.tolist()
+        recall = 100 * metrics.recall_score(labels, said, labels=classes, average=None)
+        assert table(folder, "recall-by-class").loc[name].to_numpy() == pytest.approx(recall, abs=0.051)
+        assert table(folder, "accuracy-without-leaks").loc[name, "No copy %"] == near(
+            (labels == said)[:-5].mean()
+        )
+    assert table(folder, "audit").Count["Test samples with a copy in training"] == 5
+    assert ranking["Paper %"].dropna().to_dict() == {"shallow_cnn": 68.39}
+
+
+def test_mcnemar(faces):
+    runs, folder = faces
+    hits = {name: answers(run)[0] == answers(run)[1] for name, run in runs.items()}
+    rows = table(folder, "differences")
+    assert len(rows) == 3
+    for first, row in rows.iterrows():
+        wins, losses = (hits[first] & ~hits[row.Second]).sum(), (~hits[first] & hits[row.Second]).sum()
+        assert (row["Only first right"], row["Only second right"]) == (wins, losses)
+        assert row["McNemar p"] == pytest.approx(stats.binomtest(wins, wins + losses).pvalue, abs=6e-4)
+    assert rows["Corrected p"].min() == pytest.approx(min(1, 3 * rows["McNemar p"].min()), abs=2e-3)
+
+
+def test_the_temperature_comes_from_validation(faces):
+    runs, folder = faces
+    labels, _, scores = answers(runs["shallow_cnn"], "val")
+    logs, found = np.log(scores.sort_index(axis=1)), table(folder, "calibration").Temperature["shallow_cnn"]
+    losses = [metrics.log_loss(labels, softmax(logs / (found + step), axis=1)) for step in (-0.02, 0, 0.02)]
+    assert np.argmin(losses) == 1
+
+
+def test_every_subset_is_reported_and_only_the_asked_ensemble_is_written(faces):
+    runs, folder = faces
+    rows = table(folder, "ensembles")
+    assert rows.Method.tolist() == ["weighted"] + 4 * ["average"]
+    for members, row in rows[1:].iterrows():
+        parts = [answers(runs[name]) for name in members.split(" + ")]
+        accuracy = (sum(scores for *_, scores in parts).idxmax(axis=1) == parts[0][0]).mean()
+        alone = [(labels == said).mean() for labels, said, _ in parts]
+        assert row["Test %"] == near(accuracy)
+        assert row["Gain on best member"] == near(accuracy - max(alone))
+        assert row["Gain on mean member"] == near(accuracy - np.mean(alone))
+        if len(parts) == 2:
+            assert row["Disagreement %"] == near(metrics.hamming_loss(parts[0][1], parts[1][1]))
+    (written,) = folder.glob("*/ensemble.json")
+    weights = json.loads(written.read_text())["weights"]
+    assert table(folder, "learned-weights").Weight.tolist() == pytest.approx(weights, abs=6e-4)
+
+
+def test_spread_curves_and_mistakes_over_folds_and_seeds(folds):
+    runs, folder = folds
+    grid = np.array([[(answers(run)[0] == answers(run)[1]).mean() for run in seed] for seed in runs["mlp"]])
+    row = table(folder, "ranking").loc["mlp"]
+    assert (row["Test %"], row["Runs"]) == (near(grid.mean()), 6)
+    assert row["SD folds"] == near(stats.tstd(grid.mean(axis=0)))
+    assert row["SD seeds"] == near(stats.tstd(grid.mean(axis=1)))
+    assert "p by clip" in table(folder, "differences")
+    assert set(table(folder, "calibration")["Fitted on"]) == {"the other folds"}
+
+    labels, said, scores = (pd.concat(parts) for parts in zip(*map(answers, runs["mlp"][0]), strict=True))
+    surest = scores.max(axis=1)[labels != said].nlargest(8).index
+    assert table(folder, "most-confident-mistakes-of-mlp").index.astype(str).tolist() == surest.tolist()
+    losses = [pd.read_csv(run / "history.csv").train_loss for run in runs["mlp"][0]]
+    curve = mean_history(Model("mlp", [Run.read(run) for run in runs["mlp"][0]])).train_loss
+    assert curve.to_numpy() == pytest.approx(np.mean(losses, axis=0))

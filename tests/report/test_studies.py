@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from fer.errors import FerError
+from fer.models.resnet50 import ResNet50ImageNet
+from fer.models.vgg16 import VGG16ImageNet, VGG16VGGFace
+from fer.studies.command import main
+from tests.commands import assert_refused, finished, metrics, python
+from tests.files import fer2013_rows, write_csv
+
+
+def study_table(output_dir, name):
+    newest = max(output_dir.glob("*evaluation*"))
+    return pd.read_csv(next(newest.glob(f"tables/*-study_{name}.csv")), index_col=0, dtype=str)
+
+
+def test_wang_resumes_what_stopped_and_skips_what_finished(tmp_path, data_dir):
+    arguments = [
+        "wang",
+        f"output_dir={tmp_path}",
+        f"data_dir={data_dir}",
+        "report.full=false",
+        "ensemble=none",
+    ]
+    main([*arguments, "--only", "mlc"])
+    stopped, *others = folders = finished(tmp_path)
+    stamps = [metrics(folder)["finished_at"] for folder in others]
+    (stopped / "metrics.json").unlink()
+    main([*arguments, "--only", "mlc"])
+    assert len(folders) == 10 and finished(tmp_path) == folders
+    assert [metrics(folder)["finished_at"] for folder in others] == stamps
+
+    models, repeats = study_table(tmp_path, "all-models"), study_table(tmp_path, "mlc-repeats")
+    random = [one for one in folders if "split: random" in (one / "config.yaml").read_text()]
+    accuracy = f"{100 * np.mean([metrics(folder)['test_accuracy'] for folder in random]):.2f}"
+    assert models.loc["mlc", "Random folds %"] == repeats.loc["0", "Random folds, test %"] == accuracy
+    assert repeats["Random folds, test %"].nunique() > 2 and len(repeats) == 11
+    assert models.loc["resnet_mini", "Folds by film %"] == "not measured"
+    assert len(study_table(tmp_path, "mlp-table")) == 15
+
+
+def test_song_runs_whole_and_vggface_joins_once_its_file_exists(tmp_path, monkeypatch):
+    for model in (VGG16ImageNet, VGG16VGGFace, ResNet50ImageNet):  # random weights need no download
+        monkeypatch.setattr(model, "load_pretrained", lambda *_: None)
+    write_csv(tmp_path / "fer2013/fer2013.csv", fer2013_rows(10))
+    arguments = [
+        "song",
+        f"output_dir={tmp_path}",
+        f"data_dir={tmp_path}",
+        "report.full=false",
+        "ensemble=none",
+    ]
+    arguments += ["trainer.max_epochs=1", "model.head=[8]", "model.widths=[4,8]"]
+    main(arguments)
+    lacking = study_table(tmp_path, "models")["Test %"] == "not measured"
+    assert lacking[lacking].index.tolist() == ["vgg16_vggface", "vgg16_vggface, fine-tuned"]
+    assert (study_table(tmp_path, "ensembles")["Test %"] == "not measured").sum() == 5
+    assert len(finished(tmp_path)) == 6
+
+    (tmp_path / "weights").mkdir()
+    (tmp_path / "weights/vgg_face_dag.pth").touch()
+    main(arguments)
+    assert len(finished(tmp_path)) == 8
+    for name in ("models", "ensembles"):
+        assert "not measured" not in study_table(tmp_path, name)["Test %"].tolist()
+    for checkpoint in tmp_path.glob("*/*.ckpt"):  # over a gigabyte
+        checkpoint.unlink()
+
+
+@pytest.mark.parametrize("argument", ["model.hiden=[3]", "fold=2", "--only=vgg"])
+def test_a_wrong_argument_is_refused(tmp_path, argument):
+    with pytest.raises(FerError, match="this study"):
+        main(["wang", f"output_dir={tmp_path}", argument])
+
+
+def test_missing_data_gets_a_message(tmp_path):
+    result = python("-m", "fer.studies", "song", f"data_dir={tmp_path}", f"output_dir={tmp_path}")
+    assert_refused(result, "fer download fer2013")
