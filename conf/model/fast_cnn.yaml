@@ -7,6 +7,7 @@ model:
   _target_: fer.models.fast_cnn.FastCNN
   widths: [32, 64, 128, 256]
   batch_size: 256
+  least_batches: 16
   optimizer: muon
   lr: 0.01
   muon:

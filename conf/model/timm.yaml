@@ -10,6 +10,7 @@ model:
   drop_path: 0.0
   input_size: 96
   batch_size: 128
+  least_batches: 16
   optimizer: muon
   lr: 0.002
   schedule: linear

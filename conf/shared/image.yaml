@@ -4,6 +4,7 @@ defaults:
 
 input_size: 48  # null: the data's own size
 batch_size: 64
+least_batches: 1  # in an epoch; a small data set gets smaller batches
 growth: [1.0]  # shares of input_size, each for an equal part of the epochs
 muon:  # with optimizer=muon, for the convolutions
   lr: 0.01

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 SPLITS = ("train", "val", "test")
+TOGETHER = "together"  # the key of groups that even random folds keep whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class Samples:
     groups: dict[str, np.ndarray] = field(default_factory=dict)  # such as each sample's clip and film
     keys: np.ndarray | None = None  # names that other forms of the same data share, to share folds too
     soft_labels: np.ndarray | None = None  # sample, class: what training aims at, in place of `labels`
+    given_as_crops: bool = False  # the pictures came as faces of their own framing, and were not cropped
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -40,5 +42,6 @@ class Samples:
                 digest.update("\0".join(names).encode(errors="replace"))
         for values in (self.labels, self.images, self.features):
             if values is not None:
-                digest.update(np.ascontiguousarray(values).data)
+                for start in range(0, len(values), 1024):  # images may be mapped, and too large to copy
+                    digest.update(np.ascontiguousarray(values[start : start + 1024]).data)
         return digest.hexdigest()[:16]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fer.data.samples import SPLITS, Samples
+from fer.data.samples import SPLITS, TOGETHER, Samples
 from fer.errors import FerError
 
 FOLDS = 5
@@ -35,16 +35,18 @@ def assign_folds(samples: Samples, by: str, seed: int) -> np.ndarray:
     """Give each sample a stratified fold, or -1 if it lies outside the data's own training split."""
     from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold  # slow to import
 
-    if by != "random" and by not in samples.groups:
+    ways = ["random", *(name for name in samples.groups if name != TOGETHER)]
+    if by not in ways:
         raise FerError(
-            f"data.split={by} is not possible on this data. Use {' or '.join(['random', *samples.groups])}. "
+            f"data.split={by} is not possible on this data. Use {' or '.join(ways)}. "
             "Folds by clip and by film need every frame to be named Film_clip_frame."
         )
     # Sorting by key makes the folds the same for every form of the data, whatever its order.
     pool = np.arange(len(samples)) if samples.keys is None else np.argsort(samples.keys, kind="stable")
     if samples.splits is not None:
         pool = pool[samples.splits[pool] == "train"]
-    groups = None if by == "random" else samples.groups[by][pool]
+    key = TOGETHER if by == "random" else by
+    groups = samples.groups[key][pool] if key in samples.groups else None
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
     folds = np.full(len(samples), -1)
     try:

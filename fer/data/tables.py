@@ -15,6 +15,7 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 30
 
 Row = tuple[int, list[str]]
+Column = str | tuple[str, ...]  # its name in lower case, or each name that it goes by
 
 
 def read_rows(path: Path) -> Iterator[Row]:
@@ -29,21 +30,24 @@ def read_rows(path: Path) -> Iterator[Row]:
         raise FerError(f"{path} is not a readable table ({error}). Save it again as CSV or .xlsx.") from error
 
 
-def read_columns(path: Path, names: Sequence[str]) -> Iterator[Row]:
-    """Yield the named columns of each row under the header, whatever their order and letter case."""
+def read_columns(path: Path, required: Sequence[Column], optional: Sequence[Column] = ()) -> Iterator[Row]:
+    """Yield those columns of each row under the header, whatever their order and letter case."""
+    columns = [(column,) if isinstance(column, str) else column for column in (*required, *optional)]
     rows = read_rows(path)
     for _, cells in itertools.islice(rows, HEADER_WITHIN_ROWS):
-        header = [cell.lower() for cell in cells]
-        if set(names) <= set(header):
+        found = [[at for at, cell in enumerate(cells) if cell.lower() in names] for names in columns]
+        if all(found[: len(required)]):
             break
     else:
-        raise FerError(f"{path} has no header with the columns {', '.join(names)}. It must be a UTF-8 table.")
-    if repeated := [name for name in names if header.count(name) > 1]:
-        raise FerError(f"{path} has more than one column named {repeated[0]}. Keep one.")
-    positions = [header.index(name) for name in names]
+        wanted = ", ".join(names[0] for names in columns[: len(required)])
+        raise FerError(f"{path} has no header with the columns {wanted}. It must be a UTF-8 table.")
+    for names, positions in zip(columns, found, strict=True):
+        if len(positions) > 1:
+            rivals = " and ".join(cells[position] for position in positions)
+            raise FerError(f"{path}: the columns {rivals} could each be the {names[0]}. Rename all but one.")
     for number, row in rows:
         if row != cells:  # files that were joined repeat their header
-            yield number, [row[position] if position < len(row) else "" for position in positions]
+            yield number, [row[at[0]] if at and at[0] < len(row) else "" for at in found]
 
 
 def parse_label(text: str, classes: Sequence[str], first: int, where: str) -> int:

@@ -15,6 +15,7 @@ from fer.memory import keep_freed_memory
 from fer.training.optimizers import Optimization, Schedule
 
 Batch = tuple[Tensor, Tensor]
+SMALLEST_BATCH = 16  # that `least_batches` leads to, as batch norm needs some
 
 
 class Classifier(LightningModule):
@@ -26,6 +27,7 @@ class Classifier(LightningModule):
     class Settings(Optimization):
         classes: list[str]
         batch_size: PositiveInt | None = None  # none: all samples at once
+        least_batches: PositiveInt = 1  # in an epoch; a small data set gets smaller batches
         label_smoothing: float = Field(default=0, ge=0, lt=1)
         balance: float = Field(default=0, ge=0, le=1)  # 1 answers as if all classes were equally common
 
@@ -55,12 +57,14 @@ class Classifier(LightningModule):
     def load_pretrained(self, data_dir: Path) -> None:
         """Load others' weights. Only a new run does, so a checkpoint opens with no download."""
 
-    def initialise(self, inputs: Tensor, labels: Tensor) -> None:
-        """Fit whatever follows directly from the training samples, before the first step."""
-
     def prepare_inputs(self, inputs: Tensor, device: torch.device, precision: str) -> Tensor:
         """Do once, for every sample, the work that no epoch changes."""
         return inputs
+
+    def batch_size_for(self, samples: int) -> int | None:
+        if self.settings.batch_size is None:
+            return None
+        return min(self.settings.batch_size, max(SMALLEST_BATCH, samples // self.settings.least_batches))
 
     def epoch_limit(self) -> int | None:
         """The model's own limit, which applies beside `trainer.max_epochs`."""
@@ -163,3 +167,6 @@ class TableClassifier(Classifier):
         features: PositiveInt
 
     settings: Settings
+
+    def initialise(self, inputs: Tensor, labels: Tensor) -> None:
+        """Fit whatever follows directly from the training rows, before the first step."""

@@ -81,7 +81,7 @@ class TransferClassifier(ImageClassifier):
         if not settings.frozen or settings.augment.changes_images or settings.test_flip or resized:
             return images
         digest = hashlib.sha256(f"{settings.input_size} {device} {precision}".encode())
-        for tensor in (images, *self.network.backbone.state_dict().values()):
+        for tensor in (*images.split(1024), *self.network.backbone.state_dict().values()):
             digest.update(tensor.contiguous().numpy().data)
         if (key := digest.hexdigest()) not in _features:
             _features[key] = self._compute_features(images, device, precision)

@@ -15,7 +15,7 @@ from torch import Tensor
 from fer.data.datamodule import DataModule
 from fer.data.splits import seen_in_training
 from fer.errors import FerError
-from fer.models.base import Classifier
+from fer.models.base import Classifier, TableClassifier
 from fer.runs.checkpoints import load_checkpoint
 from fer.runs.objects import build, named_class
 from fer.runs.predictions import Predictions
@@ -68,8 +68,9 @@ class Job:
             warm_start(self.model, source, self.config, self.data.samples.fingerprint)
         else:
             self.model.load_pretrained(self.data.data_dir)
-            train = self.data.split.train
-            self.model.initialise(self.inputs[train], torch.from_numpy(self.data.samples.labels[train]))
+            if isinstance(self.model, TableClassifier):
+                train = self.data.split.train
+                self.model.initialise(self.inputs[train], torch.from_numpy(self.data.samples.labels[train]))
 
     def assist(self) -> None:
         """Share the steps of a job that another process writes."""
@@ -106,7 +107,9 @@ class Job:
         started, device = time.perf_counter(), self.trainer.strategy.root_device
         self.inputs = self.model.prepare_inputs(self.inputs, device, self.hardware.precision)
         seconds = time.perf_counter() - started
-        self.data.serve(self.inputs, self.model.settings.batch_size, self.settings.seed)
+        self.data.serve(
+            self.inputs, self.model.batch_size_for(len(self.data.split.train)), self.settings.seed
+        )
         with one_thread() if self.model.takes == "features" else nullcontext():
             fit(self.trainer, self.model, self.data, self.checkpoint)
         return seconds

@@ -42,7 +42,8 @@ def warm_start(model: Classifier, folder: Path, config: dict[str, Any], fingerpr
 
 def _refuse_leak(source: Run, config: dict[str, Any], fingerprint: str) -> None:
     names = {source.metrics.data, config["data"]["name"]}
-    if source.metrics.fingerprint != fingerprint and not any(names <= same for same in SAME_SAMPLES):
+    same_path = config["data"].get("path") and config["data"]["path"] == source.config["data"].get("path")
+    if not (same_path or source.metrics.fingerprint == fingerprint or any(map(names.issubset, SAME_SAMPLES))):
         return
     own, other = (
         (job["fold"], *(job["data"].get(key) for key in ("split", "split_seed", "validation")))
