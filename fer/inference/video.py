@@ -12,6 +12,7 @@ from fer.inference.frames import Frame
 from fer.inference.pictures import check_size
 
 USUAL_RATE = 25  # frames a second, for a stream that states neither times nor a rate
+DECODING_TIMES_ONLY = ("avi", "asf")  # FFmpeg's guess at their frames' times is out of order
 MISSING_SECONDS = 1.0  # a video that ends this much before its stated length was cut short
 
 
@@ -35,16 +36,16 @@ def _decode(container: InputContainer, path: Path, every: int) -> Iterator[Frame
         raise _damaged(path, "its codec is unknown")
     check_size(path, stream.codec_context.width, stream.codec_context.height)
     step = 1 / float(stream.guessed_rate or stream.average_rate or USUAL_RATE)
-    start, time, end = None, -step, None
+    tick, start, time, end = float(stream.time_base or 0), None, -step, None
     for number, frame in enumerate(container.decode(stream)):
-        if frame.time is None:
+        stamp = frame.dts if container.format.name in DECODING_TIMES_ONLY else frame.pts
+        if stamp is None:
             time += step
         else:
-            start = frame.time - (time + step) if start is None else start
-            if frame.time - start < time:  # the clock starts again where recordings were joined
-                start = frame.time - (time + step)
-            time = frame.time - start
-            end = frame.time + float((frame.duration or 0) * (frame.time_base or 0))
+            clock = stamp * tick
+            if start is None or clock - start < time:  # it starts again where recordings were joined
+                start = clock - (time + step)
+            time, end = clock - start, clock + ((frame.duration or 0) * tick or step)
         if number % every == 0:
             upright = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
             yield Frame(np.ascontiguousarray(upright), number, time)

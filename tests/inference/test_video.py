@@ -20,7 +20,7 @@ WALK = [scene((20 + 4 * step, 30, 60, RED)) for step in range(30)]
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("a.mp4", {}), ("a.avi", {"codec": "mpeg4"}), ("a.ts", {}), ("a.h264", {}), ("a.mkv", {"live": "1"})],
+    [("a.mp4", {}), ("a.avi", {}), ("a.wmv", {}), ("a.ts", {}), ("a.h264", {}), ("a.mkv", {"live": "1"})],
 )
 def test_frames_and_times_with_or_without_a_count(predict, tmp_path, name, options):
     rows, _ = predict(write_video(tmp_path / name, WALK, **options), "--every", 3)
