@@ -58,7 +58,7 @@ def near_copies(queries: np.ndarray, known: np.ndarray) -> np.ndarray:
         for first in range(0, len(suspects), ROWS_AT_ONCE):
             correlations = units @ _units(known[suspects[first : first + ROWS_AT_ONCE]]).T
             found[block] |= (correlations > NEAR).any(axis=1)
-    return found.reshape(2, -1).any(axis=0)
+    return found[: len(queries)] | found[len(queries) :]
 
 
 def _units(images: np.ndarray) -> np.ndarray:

@@ -51,7 +51,8 @@ class PairwiseMachines(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         kernel = (-self.gamma * torch.cdist(self.standardise(rows).double(), self.vectors).square()).exp()
-        winners = torch.where(kernel @ self.coefficients + self.intercepts > 0, *self.pairs.T)
+        decisions = kernel @ self.coefficients + self.intercepts
+        winners = torch.where(decisions > 0, self.pairs[:, 0], self.pairs[:, 1])
         votes = nn.functional.one_hot(winners, self.classes).sum(dim=1)
         return votes - TIE_BREAK * torch.arange(self.classes, device=rows.device)
 

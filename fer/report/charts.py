@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 import matplotlib
 from matplotlib import figure
 from matplotlib.axes import Axes
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -21,7 +22,7 @@ STYLE = {
     "font.size": 9.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "legend.frameon": False,
 }
 Points = tuple[ArrayLike, ArrayLike]
@@ -31,7 +32,7 @@ def _chart(title: str, x: str, y: str, draw: Callable[[Axes], None], height: flo
     # The browser draws the text, so a letter that matplotlib's font lacks does no harm.
     with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):  # type: ignore[arg-type]
         # Fixed margins, because a layout engine draws everything twice.
-        axes = figure.Figure((3.8, height)).add_axes((0.17, 0.5 / height, 0.79, 1 - 0.58 / height))
+        axes = figure.Figure((3.8, height)).add_axes((0.2, 0.5 / height, 0.76, 1 - 0.58 / height))
         axes.set(xlabel=x, ylabel=y)
         axes.locator_params(nbins=5)
         draw(axes)

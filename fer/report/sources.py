@@ -39,7 +39,7 @@ class Source:
         with large_imports():
             import fer.data.datamodule  # noqa: F401
 
-        stored, usual = group.runs[0].config["data_dir"], os.environ.get("FER_DATA_DIR", "data")
+        stored, usual = group.runs[0].config.get("data_dir", "data"), os.environ.get("FER_DATA_DIR", "data")
         faults = []
         for place in [data_dir] if data_dir else dict.fromkeys([stored, usual]):
             try:

@@ -55,7 +55,7 @@ def complete(row: Row, overrides: Sequence[str], may_train: bool) -> list[Run]:
     """Return the row's runs, or none if one is lacking and may not be trained."""
     config, runs = config_of("train", overrides), []
     for fold in row.folds:
-        folder = _find(config | {"fold": fold})
+        folder = _find(config | {"fold": fold}, overrides)
         if not (folder and (folder / layout.METRICS).exists()):
             if not may_train:
                 return []
@@ -63,24 +63,26 @@ def complete(row: Row, overrides: Sequence[str], may_train: bool) -> list[Run]:
                 train([f"resume='{folder}'", *(o for o in overrides if key_of(o) in HARDWARE + PLACES)])
             else:
                 train([*overrides, f"fold={'null' if fold is None else fold}"])
-            folder = _find(config | {"fold": fold})
+            folder = _find(config | {"fold": fold}, overrides)
         assert folder is not None
         runs.append(Run.read(folder))
     return runs
 
 
-def _find(config: dict[str, Any]) -> Path | None:
+def _find(config: dict[str, Any], overrides: Sequence[str]) -> Path | None:
     """The newest folder of this very job, finished if one is."""
-    folders = []
+    wanted, folders = _identity(config), []
+    named = wanted.keys() & map(key_of, overrides)
     for path in Path(str(config["output_dir"])).expanduser().glob(f"*/{layout.CONFIG}"):
         with suppress(FerError):  # a damaged folder is no job's
-            if _identity(read_config(path.parent)) == _identity(config):
+            stored = _identity(read_config(path.parent))
+            # A setting that a later version added does not undo a run, unless it was asked for.
+            if stored.items() <= wanted.items() and named <= stored.keys():
                 folders.append(path.parent)
     return max(folders, key=lambda folder: ((folder / layout.METRICS).exists(), folder.name), default=None)
 
 
 def _identity(config: dict[str, Any]) -> dict[str, Any]:
-    """A study may move to another machine half way."""
+    """Less the hardware, because a study may move to another machine half way."""
     settings = recipe(config) | {"fold": config.get("fold"), "seed": config.get("seed")}
-    ignored = (*HARDWARE, "resume", "trust")
-    return {key: value for key, value in settings.items() if value is not None and key not in ignored}
+    return {key: value for key, value in settings.items() if key not in HARDWARE}

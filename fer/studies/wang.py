@@ -71,7 +71,8 @@ def _overview(models: Mapping[Row, Model], sources: Mapping[Row, Source]) -> Tab
 
 
 def _repeats(models: Mapping[Row, Model], sources: Mapping[Row, Source]) -> list[Block]:
-    columns, figures = {}, []
+    columns: dict[str, np.ndarray] = {}
+    figures = []
     for split, title in SPLITS.items():
         if (row := row_of("mlc", split)) in models and (samples := sources[row].samples) is not None:
             lines = dict(zip(("train", "test"), mlc_repeats(samples, split).T, strict=True))
@@ -89,6 +90,8 @@ def _repeats(models: Mapping[Row, Model], sources: Mapping[Row, Source]) -> list
 
 def _mlp_table(models: Mapping[Row, Model]) -> tuple[list[Block], str]:
     rows, gaps = [], []
+    random: dict[int, dict[str, float]]
+    film: dict[int, dict[str, float]]
     for hidden, name in MLPS.items():
         random, film = (
             mean_history(models[row]).to_dict("index") if (row := row_of(name, split)) in models else {}
@@ -109,5 +112,5 @@ def _mlp_table(models: Mapping[Row, Model]) -> tuple[list[Block], str]:
             }
             rows.append(cells)
     near = sum(abs(gap) <= TOLERANCE for gap in gaps)
-    summary = f"{near} of the {len(gaps)} measured cells of the MLP table are within {TOLERANCE} points of the paper."
+    summary = f"{near} of {len(gaps)} measured MLP cells are within {TOLERANCE} points of the paper."
     return [Table.of("MLP table", rows, "Each model is read at five points of one run a fold.")], summary

@@ -11,6 +11,8 @@ import pytest
 from tests.commands import assert_refused, evaluate, fer, python
 from tests.report.conftest import table
 
+FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"""
 MEASURE = """<script>onload = () => {
   const page = frames[0].document, root = page.documentElement;
   document.body.textContent = JSON.stringify({
@@ -37,17 +39,7 @@ def test_the_page_stands_alone_and_fits_in_chromium(faces, tmp_path, width):
     (tmp_path / "frame.html").write_text(
         f'<iframe src="report.html" width={width} height=700></iframe>{MEASURE}'
     )
-    flags = [
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--allow-file-access-from-files",
-        "--dump-dom",
-    ] + ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    flags = FLAGS.split() + ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = [
         chromium,
         *flags,
@@ -125,7 +117,7 @@ def test_names_stay_text(faces, tmp_path):
 
 def test_the_short_report_needs_neither_pytorch_nor_matplotlib(faces, tmp_path):
     copied(faces[0], tmp_path)
-    script = "import sys, fer.cli; fer.cli.main(sys.argv[1:]); assert not {'torch', 'matplotlib'} & set(sys.modules)"
+    script = "import sys, fer.cli; fer.cli.main(); assert not {'torch', 'matplotlib'} & set(sys.modules)"
     result = python(
         "-c", script, "evaluate", f"output_dir={tmp_path}", "ensemble=average", "report.full=false"
     )
