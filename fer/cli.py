@@ -39,5 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
         show_error(describe(error))
         sys.exit(1)
+    except ModuleNotFoundError as error:  # an install for prediction alone lacks the rest
+        sys.exit(f"Error: `fer {command}` needs {error.name}. Install ferlab with its dependencies.")
     except KeyboardInterrupt:
         sys.exit(130)

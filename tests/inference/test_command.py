@@ -128,3 +128,8 @@ assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 """
     result = python("-c", script, *arguments)
     assert result.status == 0, result.err
+
+
+def test_an_install_for_prediction_says_what_training_lacks():
+    script = "import sys, fer.cli; sys.modules['hydra'] = None; fer.cli.main(['train'])"
+    assert_refused(python("-c", script), "needs hydra", "with its dependencies")
