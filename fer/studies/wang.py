@@ -88,15 +88,14 @@ def _repeats(models: Mapping[Row, Model], sources: Mapping[Row, Source]) -> list
     return [Table("mlc repeats", ["Repeat", *columns], rows, caption), figures]
 
 
+def _by_epoch(model: Model | None) -> dict[int, dict[str, float]]:
+    return mean_history(model).to_dict("index") if model else {}
+
+
 def _mlp_table(models: Mapping[Row, Model]) -> tuple[list[Block], str]:
     rows, gaps = [], []
-    random: dict[int, dict[str, float]]
-    film: dict[int, dict[str, float]]
     for hidden, name in MLPS.items():
-        random, film = (
-            mean_history(models[row]).to_dict("index") if (row := row_of(name, split)) in models else {}
-            for split in SPLITS
-        )
+        random, film = (_by_epoch(models.get(row_of(name, split))) for split in SPLITS)
         for epoch, accuracy, loss in zip(MLP_EPOCHS, MLP_ACCURACY[hidden], MLP_LOSS[hidden], strict=True):
             ours = random.get(epoch)
             gaps += [100 * ours["test_accuracy"] - accuracy] if ours else []
