@@ -31,9 +31,10 @@ def percent(mean: float | None, deviation: float | None = None) -> str:
 
 
 def show_table(title: str, rows: Sequence[dict[str, str]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1), show_edge=False)
     for position, heading in enumerate(rows[0]):
-        table.add_column(heading, justify="right" if position else "left", overflow="fold")
+        figures = position > 0 and max(len(row[heading]) for row in rows) < 16
+        table.add_column(heading, justify="right" if position else "left", overflow="fold", no_wrap=figures)
     for row in rows:
         table.add_row(*row.values())
     out.print(f"\n{title}", style="bold")

@@ -62,6 +62,7 @@ def evaluate(output_dir, *overrides):
 def assert_refused(result, *phrases):
     assert result.status != 0
     assert "Traceback" not in result.err
+    assert "Error executing job" not in result.err
     for phrase in phrases:
         assert str(phrase) in result.err
 

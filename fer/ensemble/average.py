@@ -5,7 +5,6 @@ import itertools
 import numpy as np
 
 from fer.ensemble.members import Ensemble, Members
-from fer.errors import FerError
 
 MOST_SUBSET_MEMBERS = 8  # 247 subsets
 
@@ -18,10 +17,5 @@ def average(members: Members) -> Ensemble:
 def subsets(members: Members) -> list[Ensemble]:
     """The average of every two or more members."""
     count = len(members.models)
-    if count > MOST_SUBSET_MEMBERS:
-        raise FerError(
-            f"ensemble=subsets takes at most {MOST_SUBSET_MEMBERS} members, and there are {count}. "
-            "Choose some with members=[...]."
-        )
     choices = (c for size in range(count, 1, -1) for c in itertools.combinations(range(count), size))
     return [average(members.subset(choice)) for choice in choices]

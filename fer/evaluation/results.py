@@ -1,10 +1,11 @@
 """What an evaluation finds for one group of runs."""
 
+import shlex
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fer.console import percent
-from fer.ensemble.average import average, subsets
+from fer.ensemble.average import MOST_SUBSET_MEMBERS, average, subsets
 from fer.ensemble.members import Ensemble, Members
 from fer.errors import FerError
 from fer.memory import large_imports
@@ -49,6 +50,8 @@ def evaluate_group(group: Group, method: str, options: dict[str, Any], members_n
                     f"{model.name} lacks {missing}, so it joins no ensemble. Train it there too."
                 )
         group = replace(group, models=[model for model in group.models if not group.missing_folds(model)])
+    elif len(group.models) == 1:  # the user has named one model's runs, so its seeds are the members
+        group = replace(group, models=group.models[0].by_seed())
     if len(group.models) < 2:
         result.notes.append(f"An ensemble needs two models. {_what_to_train(result.group)}")
         return result
@@ -57,6 +60,12 @@ def evaluate_group(group: Group, method: str, options: dict[str, Any], members_n
         result.notes.append(
             "Learning weights needs a validation set or a second fold, so this is the plain average. "
             "Train the members with -m fold=0,1,2,3,4."
+        )
+        method = "average"
+    if method == "subsets" and len(group.models) > MOST_SUBSET_MEMBERS:
+        result.notes.append(
+            f"ensemble=subsets takes at most {MOST_SUBSET_MEMBERS} members, so this is the average of all. "
+            "Choose some with members=[...]."
         )
         method = "average"
     ensembles = _build(members, method, options)
@@ -81,9 +90,16 @@ def _what_to_train(group: Group) -> str:
     config, trained = group.runs[0].config, {run.metrics.model for run in group.runs}
     choices = ("mlc", "mlp") if trained & {"mlc", "mlp", "svm"} else ("shallow_cnn", "resnet_mini")
     model = next((name for name in choices if name not in trained), "MODEL")
-    words = [f"model={model}", f"data={config['data'].get('name')}"]
-    defaults = {"path": None, "split": "random", "split_seed": 0, "validation": False}
-    words += [f"data.{k}={config['data'][k]}" for k, v in defaults.items() if config["data"].get(k, v) != v]
+    usual = {"path": None, "split": "random", "split_seed": 0, "validation": False}
+    data = {key: value for key, value in config["data"].items() if key not in ("name", "_target_")}
+    settings = {f"data.{key}": value for key, value in data.items() if usual.get(key) != value}
+    if config.get("output_dir") != "outputs":
+        settings["output_dir"] = group.runs[0].folder.parent
+    words = [
+        f"model={model}",
+        f"data={group.runs[0].metrics.data}",
+        *(f"{k}={v}" for k, v in settings.items()),
+    ]
     if group.folds != [None]:
         words = ["-m", *words, f"fold={','.join(map(str, group.folds))}"]
-    return f"Train another on the same data, as in: fer train {' '.join(words)}"
+    return f"Train another on the same data, as in: fer train {shlex.join(words)}"

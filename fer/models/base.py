@@ -86,7 +86,8 @@ class Classifier(LightningModule):
     def configure_optimizers(self) -> torch.optim.Optimizer | None:
         if not self.learns_by_gradient:
             return None
-        optimizer = self.settings.build_optimizer(self.network)
+        # Lightning cannot clip the gradients of a fused optimiser.
+        optimizer = self.settings.build_optimizer(self.network, fused=not self.trainer.gradient_clip_val)
         self.schedule = Schedule(optimizer, self.settings, self._schedule_state)
         return optimizer
 

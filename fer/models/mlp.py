@@ -75,4 +75,6 @@ class MLP(TableClassifier):
         for _ in range(self.epochs_done() - self.current_epoch * self.settings.steps_per_epoch - 1):
             optimizer.zero_grad()
             self.loss(layers(rows), labels).backward()
+            if limit := self.trainer.gradient_clip_val:
+                self.clip_gradients(optimizer, limit, self.trainer.gradient_clip_algorithm)
             optimizer.step()

@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +14,12 @@ from fer.runs.predictions import Predictions
 from fer.runs.reader import Run
 
 Fold = int | None  # None is the data's own split
+Key = TypeVar("Key")
+HARDWARE = ("accelerator", "precision", "processes")  # as they were, not as they were asked for
+NOT_THE_MODEL = (
+    *(f"trainer.{key}" for key in ("accelerator", "precision", "devices", "num_nodes")),
+    *(f"data.{key}" for key in ("split", "split_seed", "validation")),  # these make the group
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +32,10 @@ class Model:
     @property
     def folds(self) -> list[Fold]:
         return _folds(self.runs)
+
+    def by_seed(self) -> list["Model"]:
+        seeds = _bucket(self.runs, lambda run: run.metrics.seed)
+        return [Model(f"{self.name} seed={seed}", runs) for seed, runs in seeds.items()]
 
     def predictions(self, fold: Fold, like: Run) -> Predictions:
         """Its probabilities on one fold, averaged over its seeds, in the order of the run `like`."""
@@ -75,24 +86,47 @@ class Group:
 
 def group_runs(runs: Iterable[Run]) -> list[Group]:
     """A repeated job counts once, as its newest run."""
-    newest: dict[tuple[str, str], dict[str, dict[tuple[Fold, int], Run]]] = defaultdict(dict)
-    for run in sorted(runs, key=lambda run: run.metrics.finished_at):
-        settings = recipe(run.config)
-        models = newest[_place(run)]
-        jobs = models.setdefault(json.dumps(settings, sort_keys=True, default=str), {})
-        jobs[run.metrics.fold, run.metrics.seed] = run
-    titles = [title for title, _ in newest]
-    groups = []
-    for (title, fingerprint), models in newest.items():
-        names = name_models([json.loads(settings) for settings in models])
-        members = [
-            Model(name, [jobs[job] for job in sorted(jobs)])
-            for name, jobs in zip(names, models.values(), strict=True)
-        ]
-        groups.append(
-            Group(f"{title}, content {fingerprint[:8]}" if titles.count(title) > 1 else title, members)
-        )
-    return groups
+    places = _bucket(sorted(runs, key=lambda run: run.metrics.finished_at), _place)
+    titles = [title for title, _ in places]
+    return [
+        Group(f"{title}, content {fingerprint[:8]}" if titles.count(title) > 1 else title, _models(own))
+        for (title, fingerprint), own in places.items()
+    ]
+
+
+def _models(runs: list[Run]) -> list[Model]:
+    models = []
+    for same in _bucket(runs, lambda run: json.dumps(_settings(run), sort_keys=True, default=str)).values():
+        # Hardware sets models apart only if a job was run on several, as in a sweep that compares them.
+        by_hardware = _bucket(same, _hardware)
+        if sum(len(_bucket(own, _job)) for own in by_hardware.values()) == len(_bucket(same, _job)):
+            models.append((_settings(same[0]) | dict.fromkeys(HARDWARE, "any"), same))
+        else:
+            for hardware, own in by_hardware.items():
+                models.append((_settings(own[0]) | dict(zip(HARDWARE, hardware, strict=True)), own))
+    return [
+        Model(name, [repeats[-1] for _, repeats in sorted(_bucket(own, _job).items())])
+        for name, (_, own) in zip(name_models([settings for settings, _ in models]), models, strict=True)
+    ]
+
+
+def _bucket(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
+    buckets = defaultdict(list)
+    for run in runs:
+        buckets[key(run)].append(run)
+    return buckets
+
+
+def _settings(run: Run) -> dict[str, Any]:
+    return {key: value for key, value in recipe(run.config).items() if key not in NOT_THE_MODEL}
+
+
+def _hardware(run: Run) -> tuple[Any, ...]:
+    return tuple(run.metrics.hardware.get(key) for key in HARDWARE)
+
+
+def _job(run: Run) -> tuple[Fold, int]:
+    return run.metrics.fold, run.metrics.seed
 
 
 def _place(run: Run) -> tuple[str, str]:

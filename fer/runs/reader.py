@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from fer.console import warn
 from fer.errors import USER_ERRORS, FerError, describe
 from fer.runs import layout
+from fer.runs.lineage import Exposure
 from fer.runs.predictions import Predictions
 
 
@@ -30,6 +31,8 @@ class Metrics(BaseModel):
     train_seconds: float
     parameters: int
     seen_test_ids: list[str]
+    hardware: dict[str, Any]
+    lineage: list[Exposure] = []
 
 
 def read_config(folder: Path) -> dict[str, Any]:

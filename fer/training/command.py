@@ -36,6 +36,9 @@ def _task(composed: DictConfig) -> float | None:
     folder, metrics, fault = None, None, None
     try:
         folder, metrics = _train(plain(composed), overrides)
+    except KeyboardInterrupt:
+        err.print("That resumes one job. The sweep's later jobs have not run: start them in a new sweep.")
+        raise
     except Exception as error:  # the other jobs still run
         fault = describe(error) if isinstance(error, USER_ERRORS) else repr(error)
         show_error(fault if isinstance(error, USER_ERRORS) else traceback.format_exc())
@@ -54,7 +57,7 @@ def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path | None, d
     if run:
         config = resumed_config(run.folder, config, overrides, trust)
         if run.finished:
-            out.print(f"{run.folder} has already finished.")
+            out.print(f"{run.folder} has already finished. To train on from its weights, use init_from=.")
             return run.folder, None
 
     with large_imports():
@@ -72,15 +75,10 @@ def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path | None, d
         with run.claimed():
             metrics = job.train(run)
     except KeyboardInterrupt:
-        err.print(f"Stopped. Carry on with: fer train {shlex.quote(_override('resume', run.folder))}")
+        err.print(f"Stopped. Carry on with: fer train {shlex.quote(f'resume={run.folder}')}")
         raise
     out.print(_summary(metrics))
     return run.folder, metrics
-
-
-def _override(key: str, path: Path) -> str:
-    text = str(path)
-    return f"{key}={text}" if shlex.quote(text) == text and not {"=", ","} & set(text) else f'{key}="{text}"'
 
 
 def _summary(metrics: dict[str, Any]) -> str:

@@ -17,6 +17,7 @@ from fer.data.splits import seen_in_training
 from fer.errors import FerError
 from fer.models.base import Classifier, TableClassifier
 from fer.runs.checkpoints import load_checkpoint
+from fer.runs.lineage import Exposure
 from fer.runs.objects import build, named_class
 from fer.runs.predictions import Predictions
 from fer.runs.writer import RunWriter
@@ -65,7 +66,8 @@ class Job:
         elif self.settings.init_from:
             source = Path(self.settings.init_from).expanduser().absolute()
             self.config["init_from"] = str(source)
-            warm_start(self.model, source, self.config, self.data.samples.fingerprint)
+            lineage = warm_start(self.model, source, Exposure.of(self.config, self.data.samples.fingerprint))
+            self.recorder.state["lineage"] = [exposure.model_dump() for exposure in lineage]
         else:
             self.model.load_pretrained(self.data.data_dir)
             if isinstance(self.model, TableClassifier):
@@ -95,6 +97,7 @@ class Job:
         predictions = self._predict(device)
         metrics = self._describe(predictions, device) | {
             "train_seconds": preparation_seconds + EpochRecorder.state_in(last)["seconds"],
+            "lineage": EpochRecorder.state_in(last).get("lineage", []),
             "epochs": last["history"][-1]["epoch"],
             "reported_epoch": best["history"][-1]["epoch"],
         }
@@ -134,6 +137,8 @@ class Job:
         checkpoint = load_checkpoint(path)
         if EpochRecorder.state_in(checkpoint)["fingerprint"] != self.data.samples.fingerprint:
             raise FerError(f"The data is not what {path} was trained on. Restore it, or start a new run.")
+        if (done := checkpoint["epoch"] + 1) > (self.trainer.max_epochs or done):
+            raise FerError(f"{path} has already done {done} epochs. Set trainer.max_epochs to that or more.")
         self.model.load_state_dict(checkpoint["state_dict"])
 
     def _predict(self, device: torch.device) -> Predictions:

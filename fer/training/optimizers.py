@@ -26,16 +26,16 @@ class Optimization(Settings):
     warmup: float = Field(default=0.05, gt=0, lt=1)  # the share of a linear schedule that rises
     patience: NonNegativeInt = 5  # the epochs without a lower loss after which a plateau halves the rate
 
-    def build_optimizer(self, network: nn.Module) -> torch.optim.Optimizer:
+    def build_optimizer(self, network: nn.Module, fused: bool = True) -> torch.optim.Optimizer:
         trained: list[torch.Tensor] = [
             parameter for parameter in network.parameters() if parameter.requires_grad
         ]
         if self.optimizer == "adam":
-            return torch.optim.AdamW(trained, self.lr, weight_decay=self.weight_decay, fused=True)
+            return torch.optim.AdamW(trained, self.lr, weight_decay=self.weight_decay, fused=fused)
         # A filter over one channel, as in a grey stem or a depthwise layer, has too little to orthogonalise.
         filters = [parameter for parameter in trained if parameter.ndim == 4 and parameter.shape[1] > 1]
         rest = [parameter for parameter in trained if parameter.ndim != 4 or parameter.shape[1] == 1]
-        adam = {"lr": self.lr, "betas": (0.9, 0.99), "weight_decay": self.weight_decay, "fused": True}
+        adam = {"lr": self.lr, "betas": (0.9, 0.99), "weight_decay": self.weight_decay, "fused": fused}
         return Muon(filters, rest, self.muon.lr, self.muon.momentum, self.muon.normalise, **adam)
 
 

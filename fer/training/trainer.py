@@ -78,6 +78,12 @@ def fit(trainer: Trainer, model: Classifier, data: DataModule, checkpoint: Path 
         if cause := re.search(r"^fer\.errors\.FerError: (.*)", str(error), re.MULTILINE):
             raise FerError(cause[1]) from error
         raise
+    except (MisconfigurationException, ValueError) as error:
+        if "more than 1 value per channel" in str(error):
+            raise FerError("Batch norm needs more than one sample a step. Raise model.batch_size.") from error
+        if isinstance(error, ValueError):
+            raise
+        raise FerError(f"The trainer settings do not work here: {error}") from error
     except SystemExit as stop:  # Lightning's answer to Ctrl-C and SIGTERM
         raise KeyboardInterrupt from stop
     finally:

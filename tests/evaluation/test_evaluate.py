@@ -138,7 +138,7 @@ def test_each_data_and_split_is_a_group_and_a_lone_model_says_what_to_train(fold
     for text in (result.out, (folder / "report.html").read_text()):
         assert "sfew_pca, random folds" in text
         assert "sfew_pca, folds by clip" in text
-        assert "fer train -m model=mlp data=sfew_pca data.split=clip fold=0" in text
+        assert "fer train -m model=mlp data=sfew_pca data.split=clip output_dir=" in text
     assert len(ensembles(folder)) == 1
 
 
@@ -178,3 +178,15 @@ def test_no_finished_runs_is_an_error(folds):
     for run in finished(folds):
         (run / "metrics.json").unlink()
     assert_refused(fer("evaluate", f"output_dir={folds}"), "no finished runs", "fer train")
+
+
+def test_hardware_sets_models_apart_only_where_one_job_ran_on_both(tmp_path):
+    job = (*TINY_MLP, *TABLE)
+    train(tmp_path, *job, "trainer.precision=32", "data.split_seed=1")
+    train(tmp_path, *job, "trainer.precision=32-true")
+    train(tmp_path, *job, "trainer.precision=bf16-mixed", "seed=1")
+    assert "An ensemble needs two models" in evaluate(tmp_path, "ensemble=average")[0].out
+    assert only_ensemble(tmp_path, "members=[mlp]")[1]["members"] == ["mlp seed=0", "mlp seed=1"]
+    train(tmp_path, *job, "trainer.precision=bf16-mixed")
+    members = only_ensemble(tmp_path, "ensemble=average")[1]["members"]
+    assert members == ["mlp precision=32-true", "mlp precision=bf16-mixed"]

@@ -110,7 +110,7 @@ def test_a_loss_that_turns_nan_fails_the_job(tmp_path):
         ("trainer.accelerator=gpu", "trainer.accelerator=cpu"),
         ("trainer.devices=0", "devices"),
         ("trainer.num_nodes=2", "torchrun"),
-        ("data_dir=my (data)", "quote"),
+        ("model.widths=[1", "Cannot read the override"),
     ],
 )
 def test_bad_settings_are_refused_before_a_folder_is_made(tmp_path, monkeypatch, override, cause):
@@ -132,8 +132,8 @@ def test_an_output_folder_that_cannot_be_made_is_named(tmp_path):
 
 
 def test_the_script_takes_an_awkward_path_and_prints_only_what_matters(tmp_path):
-    folder = tmp_path / "мои runs [a=1]"
-    result = python("train.py", *TINY_CNN, *TINY_DATA, f"output_dir='{folder}'")
+    folder = tmp_path / "мои runs [a=1], l'été"
+    result = python("train.py", *TINY_CNN, *TINY_DATA, f"output_dir={folder}")
     (run,) = finished(folder)
     assert [line for line in result.err.splitlines() if "% Epoch" not in line] == [
         f"Training shallow_cnn on synthetic in {run}"
@@ -149,3 +149,18 @@ def test_help_imports_no_torch(command):
     assert result.status == 0
     assert "fer" in result.out
     assert " torch\n" not in result.err
+
+
+@pytest.mark.parametrize("model", [TINY_MLP, (*TINY_CNN, "trainer.precision=bf16-mixed")])
+def test_gradient_clipping_reaches_every_step(tmp_path, model):
+    job = (*model, *TINY_DATA, "model.lr=0.05")
+    clipped, still = (
+        train(tmp_path, *job, "+trainer.gradient_clip_val=1e-15"),
+        train(tmp_path, *job, "model.lr=1e-9"),
+    )
+    np.testing.assert_allclose(probabilities(clipped), probabilities(still), atol=0.01)
+
+
+def test_a_batch_too_small_for_batch_norm_is_named(tmp_path):
+    job = ("model=resnet_mini", "model.batch_size=1", "model.input_size=16", *TINY_DATA)
+    assert_refused(fer("train", *job, f"output_dir={tmp_path}"), "Raise model.batch_size")

@@ -96,7 +96,8 @@ def test_the_data_may_move_and_may_not_change(tmp_path):
 
 
 def test_what_cannot_be_resumed_is_refused(tmp_path):
-    run = stopped(tmp_path, PLATEAU, 1)
+    run = stopped(tmp_path, PLATEAU, 2)
+    assert_refused(fer("train", f"resume={run}", "trainer.max_epochs=1"), "already done 2 epochs")
     assert_refused(fer("train", f"resume={tmp_path}"), "not a run folder")
     assert_refused(fer("train", f"resume={run}", "model.lr=0.5"), "model.lr=0.5 cannot apply")
     with FileLock(run / ".lock"):

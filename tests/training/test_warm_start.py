@@ -1,7 +1,8 @@
 import torch
 
 from fer.data import fer2013, sfew
-from tests.commands import TINY_CNN, TINY_DATA, assert_refused, fer, train
+from tests.commands import TINY_CNN, TINY_DATA, TINY_MLP, assert_refused, fer, train
+from tests.files import sfew_rows, write_csv
 
 
 def weights(run):
@@ -22,3 +23,13 @@ def test_a_leak_or_another_network_is_refused(tmp_path):
     job = ("train", *TINY_DATA, f"init_from={source}", f"output_dir={tmp_path}")
     assert_refused(fer(*job, *TINY_CNN, "fold=1"), "samples that this run holds out")
     assert_refused(fer(*job, "model=resnet_mini"), "Use model=shallow_cnn")
+
+
+def test_a_leak_through_another_run_or_an_edited_table_is_refused(tmp_path, data_dir):
+    job = (*TINY_MLP, f"data_dir={data_dir}", f"output_dir={tmp_path}")
+    first = train(tmp_path, *job, "fold=0")
+    second = train(tmp_path, *job, *TINY_DATA, f"init_from={first}")
+    assert fer("train", *job, "fold=0", f"init_from={second}").status == 0
+    assert_refused(fer("train", *job, "fold=1", f"init_from={second}"), "holds out")
+    shorter = write_csv(tmp_path / "shorter.csv", sfew_rows()[:-1])
+    assert_refused(fer("train", *job, "fold=0", f"data.path={shorter}", f"init_from={first}"), "holds out")
