@@ -13,7 +13,7 @@ $(INSTALLED): pyproject.toml
 	touch $@
 
 demo: install
-	$(BIN)/fer train -m model=mlc,mlp,resnet_mini,shallow_cnn data=synthetic trainer.max_epochs=6 $(DEMO)
+	$(BIN)/fer train -m model=mlc,mlp,resnet_mini,fast_cnn data=synthetic trainer.max_epochs=6 $(DEMO)
 	$(BIN)/fer evaluate $(DEMO)
 
 test: install
@@ -26,7 +26,9 @@ lint: install
 
 benchmark: install
 	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.overhead
+	$(BIN)/python -m benchmarks.accuracy outputs/benchmark
 
 # Each skips what has finished. ARGS takes overrides, as in ARGS="data_dir=/data --only mlc,svm".
 reproduce-wang reproduce-song: reproduce-%: install
-	$(BIN)/python -m fer.studies $* $(ARGS)
+	$(BIN)/fer reproduce $* $(ARGS)

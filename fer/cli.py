@@ -15,6 +15,7 @@ COMMANDS = {
     "evaluate": ("fer.evaluation.command", "compare finished runs, build ensembles, write the report"),
     "export": ("fer.export.command", "write a run or an ensemble as one ONNX file"),
     "predict": ("fer.inference.command", "name the expressions in pictures, videos or a camera"),
+    "reproduce": ("fer.studies.command", "run a paper's study, and write its report"),
     "download": ("fer.data.download", "fetch a data set and check its checksum"),
 }
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fer.analysis.copies import blank, content_numbers, near_copies, thumbnails
+from fer.data.copies import blank, content_numbers, near_copies, thumbnails
 from fer.data.samples import Samples
 from fer.data.splits import Split
 from fer.runs.groups import Fold, Model

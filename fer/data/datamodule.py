@@ -13,6 +13,7 @@ from fer.data.batches import Batches
 from fer.data.samples import Samples
 from fer.data.splits import FOLDS, Split, fold_split, own_split
 from fer.errors import FerError
+from fer.inference.folders import find_files
 from fer.settings import Settings
 
 # A sweep's jobs share one process, so the last data set that was read serves the next job too.
@@ -128,5 +129,5 @@ def file_states(path: Path, how_to_get: str) -> tuple[tuple[Path, int, int], ...
             f"{path} does not exist. {how_to_get}, "
             "or say where it is with data_dir=, FER_DATA_DIR or data.path=."
         )
-    files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+    files = filter(Path.is_file, find_files(path, None)) if path.is_dir() else [path]
     return tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)

@@ -62,4 +62,10 @@ class Fer2013(FileDataModule):
     how_to_get = "Run `fer download fer2013`"
 
     def read(self) -> Samples:
-        return read_fer2013(self.path)
+        if self.path.is_file():
+            return read_fer2013(self.path)
+        if (self.path / "fer2013.csv").is_file():
+            return read_fer2013(self.path / "fer2013.csv")
+        from fer.data.own.datamodule import OwnPictures  # which imports this module
+
+        return OwnPictures(self.data_dir, self.fold, path=str(self.path), pictures="crops").read()

@@ -26,27 +26,31 @@ HOW_TO_GET = "Ask SFEW's authors (Dhall et al., 2011) for it and put it there"
 def read_table(path: Path) -> Samples:
     """Read rows of a frame's name, its label and ten components, under any titles and header."""
     names: list[str] = []
-    labels, features = [], []
+    labels, features, gaps = [], [], []
     header: list[list[str]] = []
+    margin = None
     for number, row in read_rows(path):
-        if not names:
-            margin = next(position for position, cell in enumerate(row) if cell)
-            if sum(parse_number(cell) is not None for cell in row) < 2 or not _names_a_frame(row[margin:]):
-                header.append(row)
-                continue
+        if margin is None and (margin := _name_column(row)) is None:
+            header.append(row)
         if row in header:
             continue
-        where = f"{path}, row {number}"
-        name, label, *cells = [*row[margin:], *[""] * (COMPONENTS + 2)]
-        if any(cells[COMPONENTS:]):
-            raise FerError(f"{where}: more than a name, a label and {COMPONENTS} numbers. Remove the rest.")
-        labels.append(parse_label(label, CLASSES, 1, where))
-        features.append([_parse_component(cell, where) for cell in cells[:COMPONENTS]])
-        names.append(re.sub(r"\.(mat|png|jpe?g)$", "", name, flags=re.IGNORECASE))
+        where, cells = f"{path}, row {number}", row[margin:]
+        if len(cells) < COMPONENTS + 2 or any(cells[COMPONENTS + 2 :]):
+            raise FerError(
+                f"{where} is not a name, a label and {COMPONENTS} numbers. Mend or delete the row."
+            )
+        labels.append(parse_label(cells[1], CLASSES, 1, where))
+        features.append([_parse_component(cell, where) for cell in cells[2 : COMPONENTS + 2]])
+        names.append(re.sub(r"\.(mat|png|jpe?g)$", "", cells[0], flags=re.IGNORECASE))
         if np.isnan(features[-1]).any():
-            warn(f"{where} ({name}) has missing values and is left out.")
-    if not names:
-        raise FerError(f"{path} has no rows of a name, a label and {COMPONENTS} numbers, in that order.")
+            gaps.append(f"{where} ({cells[0]}) has missing values")
+    if len(gaps) == len(names):
+        raise FerError(
+            f"{path} has no whole row of a name, a label and {COMPONENTS} numbers, in that order. "
+            "It must be a spreadsheet, or a UTF-8 table."
+        )
+    for gap in gaps:
+        warn(f"{gap} and is left out.")
     ids = np.arange(len(names)).astype(str)
     return _samples(ids, names, labels, features=np.array(features, dtype=np.float32))
 
@@ -71,9 +75,16 @@ def read_frames(folder: Path, decode: Callable[[Sequence[Path]], np.ndarray]) ->
     )
 
 
-def _names_a_frame(row: list[str]) -> bool:
-    """A header may number its columns, but its first cell is not a file name."""
-    return bool(FRAME_NAME.match(row[0])) or parse_number(row[1]) is not None
+def _name_column(row: list[str]) -> int | None:
+    """Where a row of data has its name. None for a title or a header, even one that numbers its columns."""
+    numeric = [parse_number(cell) is not None for cell in row]
+    for position, cell in enumerate(row[:-2]):
+        labelled = numeric[position + 1] or row[position + 1].lower() in CLASSES
+        if FRAME_NAME.match(cell) or (cell and not numeric[position] and labelled and sum(numeric) > 2):
+            return position
+        if cell and not numeric[position]:
+            return None
+    return None
 
 
 def _parse_component(cell: str, where: str) -> float:

@@ -47,6 +47,7 @@ def export(folder: Path, output: Path, data_dir: Path | None, trust: Sequence[st
         crop=None if isinstance(data, SfewImages) else CROP,
         temperature=temperature or 1,
         trained_on=first.metrics.data,
+        crops_stay_whole=data.samples.given_as_crops,
     )
     voters = [Voter(model, m.weight, classes, side) for m, model in zip(members, models, strict=True)]
     content = to_onnx(voters, description)

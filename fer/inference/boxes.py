@@ -6,6 +6,9 @@ import numpy as np
 
 # YuNet's box is taller and narrower than FER-2013's faces. These shares of its width and height match them.
 CROP = (1.15, 0.92)
+SMALLEST_PHOTO = 80  # pixels on its longer side; a smaller picture is a face crop
+LARGEST_BLIND_CROP = 256  # up to this side, a picture in which no face is found is one too
+TIGHT = 0.3  # the share of a face crop that its face's box covers, at least
 
 
 class Box(NamedTuple):
@@ -37,6 +40,13 @@ class Box(NamedTuple):
 
 def whole(picture: np.ndarray) -> Box:
     return Box(0, 0, picture.shape[1], picture.shape[0])
+
+
+def is_face_crop(picture: np.ndarray, largest_face: Box | None) -> bool:
+    side, frame = max(picture.shape[:2]), whole(picture)
+    if largest_face is None:
+        return side <= LARGEST_BLIND_CROP
+    return side < SMALLEST_PHOTO or largest_face.overlap(frame).area >= TIGHT * frame.area
 
 
 def crop_face(picture: np.ndarray, box: Box, shares: tuple[float, float] = CROP) -> np.ndarray:

@@ -21,14 +21,19 @@ def _stop(error: OSError) -> None:
 
 
 def find_files(
-    folder: Path, suffixes: Collection[str], on_error: Callable[[OSError], None] = _stop
+    folder: Path, suffixes: Collection[str] | None, on_error: Callable[[OSError], None] = _stop
 ) -> list[Path]:
     """List a folder and those below it. `on_error` hears of each that cannot be read."""
     found = []
-    for parent, folders, files in os.walk(folder, onerror=on_error):
-        folders[:] = filter(_is_users_own, folders)
+    for parent, folders, files in os.walk(folder, onerror=on_error, followlinks=True):
+        # A link back to a folder on the way here would never end.
+        way = [Path(parent), *Path(parent).parents]
+        behind = {step.resolve() for step in way}
+        folders[:] = [
+            name for name in folders if _is_users_own(name) and Path(parent, name).resolve() not in behind
+        ]
         found += [Path(parent, name) for name in filter(_is_users_own, files)]
-    return sorted(path for path in found if path.suffix.lower() in suffixes)
+    return sorted(path for path in found if suffixes is None or path.suffix.lower() in suffixes)
 
 
 def _is_users_own(name: str) -> bool:

@@ -31,6 +31,7 @@ class Description:
     crop: tuple[float, float] | None  # shares of the detector's box; none if it learnt from whole scenes
     temperature: float
     trained_on: str
+    crops_stay_whole: bool = False  # it learnt from its user's own crops, so it takes those as they are
     format_version: int = FORMAT_VERSION
 
     def to_json(self) -> str:

@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import Literal
+from typing import IO, Literal
 
 import numpy as np
 import pi_heif
@@ -25,17 +25,21 @@ def check_size(name: object, width: int, height: int) -> None:
 
 def read_picture(path: Path) -> np.ndarray:
     with path.open("rb") as file:
-        try:
-            with Image.open(file, formats=FORMATS) as image:
-                check_size(path, *image.size)  # only the header has been read
-                return from_image(image)
-        except FerError:
-            raise
-        except Image.DecompressionBombError as error:
-            raise _too_large(path) from error
-        except Exception as error:  # each decoder has its own kinds
-            cause = "its format is unknown" if isinstance(error, UnidentifiedImageError) else error
-            raise FerError(f"{path} is not a whole picture ({cause}). Replace or delete it.") from error
+        return decode_picture(file, path)
+
+
+def decode_picture(file: IO[bytes], name: object) -> np.ndarray:
+    try:
+        with Image.open(file, formats=FORMATS) as image:
+            check_size(name, *image.size)  # only the header has been read
+            return from_image(image)
+    except FerError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise _too_large(name) from error
+    except Exception as error:  # each decoder has its own kinds
+        cause = "its format is unknown" if isinstance(error, UnidentifiedImageError) else error
+        raise FerError(f"{name} is not a whole picture ({cause}). Replace or delete it.") from error
 
 
 def from_image(image: Image.Image) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from fer.errors import FerError
-from fer.inference.boxes import Box, crop_face, whole
+from fer.inference.boxes import Box, crop_face, is_face_crop, whole
 from fer.inference.detector import MIN_SCORE, Detector
 from fer.inference.frames import Frame
 from fer.inference.model import SHIPPED, ExportedModel
@@ -78,12 +78,20 @@ class Recogniser:
     def faces_in(self, picture: np.ndarray) -> list[Face]:
         """Take upright RGB bytes."""
         shares, frame = self._model.description.crop, whole(picture)
-        if not (self._detector and shares):
-            return [Face(0, frame.rounded(), None, self._classify(picture))]
-        return [
-            Face(number, box.overlap(frame).rounded(), score, self._classify(crop_face(picture, box, shares)))
-            for number, (box, score) in enumerate(self._detector.detect(picture))
-        ]
+        if self._detector and shares:
+            found = self._detector.detect(picture)
+            largest = found[0].box if found else None
+            if not (self._model.description.crops_stay_whole and is_face_crop(picture, largest)):
+                return [
+                    Face(
+                        n,
+                        box.overlap(frame).rounded(),
+                        score,
+                        self._classify(crop_face(picture, box, shares)),
+                    )
+                    for n, (box, score) in enumerate(found)
+                ]
+        return [Face(0, frame.rounded(), None, self._classify(picture))]
 
     def _classify(self, face: np.ndarray) -> dict[str, float]:
         about = self._model.description

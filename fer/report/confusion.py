@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-CELL, MARGIN = 64, 110
+CELL, MARGIN = 40, 90  # small, as TensorBoard shrinks it to a card
 INK = np.array([8, 69, 148])
 
 
@@ -17,7 +17,7 @@ def confusion_figure(counts: Sequence[Sequence[int]], classes: Sequence[str]) ->
     for row, (name, cells) in enumerate(zip(classes, counts, strict=True)):
         top, middle = 10 + CELL * row, CELL * row + CELL // 2
         draw.text((MARGIN - 8, 10 + middle), name[:12], "black", font, anchor="rm")
-        draw.text((MARGIN + middle, side + 24), name[:8], "black", font, anchor="mm")
+        draw.text((MARGIN + middle, side + 24), name[:4], "black", font, anchor="mm")
         for column, count in enumerate(cells):
             share, left = count / max(sum(cells), 1), MARGIN + CELL * column
             draw.rectangle(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fer.analysis.audit import Audit
-from fer.analysis.copies import NEAR
+from fer.data.copies import NEAR
 from fer.report.blocks import Cell, Section, Table, percentage
 from fer.runs.groups import Model
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from fer.analysis.attention import MAP_SIDE
-from fer.analysis.copies import picture
+from fer.data.copies import picture
 
 
 def png(pixels: np.ndarray) -> bytes:

@@ -1,4 +1,4 @@
-"""`python -m fer.studies wang|song`: trains what a study lacks, and writes its report."""
+"""`fer reproduce wang|song`: trains what a study lacks, and writes its report."""
 
 import argparse
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ FIXED = ("model", "data", "fold", "experiment", "resume", "data.split")
 
 
 def main(arguments: Sequence[str]) -> None:
-    parser = argparse.ArgumentParser(prog="python -m fer.studies", description="Reproduce a paper's study.")
+    parser = argparse.ArgumentParser(prog="fer reproduce", description="Reproduce a paper's study.")
     parser.add_argument("study", choices=STUDIES)
     parser.add_argument("overrides", nargs="*", help="as for `fer train`, for each model with that setting")
     parser.add_argument("--only", metavar="MODEL,...", help="train only these; finished runs still join")

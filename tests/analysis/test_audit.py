@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fer.analysis.audit import CLIP, EXACT, NEAR, Audit
-from fer.analysis.copies import near_copies
+from fer.data.copies import near_copies
 from fer.data.fer2013 import Fer2013
 from fer.data.samples import Samples
 from fer.data.sfew import SfewPca

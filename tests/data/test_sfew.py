@@ -17,15 +17,16 @@ def loaded(kind, folder, **options):
     return data
 
 
-def test_a_row_with_missing_values_is_named_and_left_out(tmp_path):
+@pytest.mark.parametrize(("gap", "first_missing"), [(3, 7), (0, 2)])
+def test_a_row_with_missing_values_is_named_and_left_out(tmp_path, gap, first_missing):
     rows = [HEADER, *map(list, ROWS)]
-    rows[4][7:] = [""] * 5
+    rows[gap + 1][first_missing:] = [""] * (12 - first_missing)
     path = write_sheet(tmp_path / "sheet.xlsx", rows)
     result = fer("train", "-m", "model=mlc", "fold=0,1,2,3,4", f"data.path={path}", f"output_dir={tmp_path}")
     assert result.status == 0
-    assert f"row 5 ({rows[4][0]}) has missing values" in result.err
+    assert f"row {gap + 2} ({rows[gap + 1][0]}) has missing values" in result.err
     scored = sorted(int(row) for run in finished(tmp_path) for row in predictions(run).id)
-    assert scored == [row for row in range(len(ROWS)) if row != 3]
+    assert scored == [row for row in range(len(ROWS)) if row != gap]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,7 @@ def test_a_row_with_missing_values_is_named_and_left_out(tmp_path):
         lambda path: write_sheet(path / "t.xlsx", [["", *row] for row in (HEADER, *ROWS)]),
         lambda path: write_sheet(path / "t.xlsx", [["name", "label", *range(1, 11)], *ROWS]),
         lambda path: write_csv(path / "t.csv", ROWS),
+        lambda path: write_csv(path / "t.csv", [["", *HEADER], *([n, *row] for n, row in enumerate(ROWS))]),
         lambda path: write_csv(
             path / "t.csv",
             [HEADER, *([*r[:2], *(str(v).replace(".", ",") for v in r[2:])] for r in ROWS)],
@@ -61,6 +63,22 @@ def test_a_bad_row_is_named(tmp_path, row, column, value, cause):
     rows[row][column] = value
     path = write_sheet(tmp_path / "sheet.xlsx", rows)
     assert_refused(fer("train", "model=mlc", f"data.path={path}"), f"{path}, row {row + 1}", cause)
+
+
+def test_a_row_cut_short_and_missing_columns_are_refused(tmp_path):
+    cut = write_csv(tmp_path / "cut.csv", [HEADER, *ROWS[:5], ROWS[5][:6], *ROWS[6:]])
+    assert_refused(
+        fer("train", "model=mlc", f"data.path={cut}"), "row 7 is not a name, a label and 10 numbers"
+    )
+    narrow = write_csv(tmp_path / "narrow.csv", [HEADER, *([*row[:7], *[""] * 5] for row in ROWS)])
+    assert_refused(fer("train", "model=mlc", f"data.path={narrow}"), "no whole row")
+
+
+def test_linked_class_folders_count_and_a_loop_of_links_ends(tmp_path, data_dir):
+    for folder in (data_dir / "sfew/images").iterdir():
+        (tmp_path / folder.name).symlink_to(folder)
+    (tmp_path / "loop").symlink_to(tmp_path)
+    assert len(loaded(SfewImages, data_dir, path=str(tmp_path)).samples) == len(ROWS)
 
 
 def test_a_file_that_is_no_sheet_is_named(tmp_path):

@@ -14,6 +14,7 @@ from tests.inference.standins import GREEN, RED, PatchFinder, scene
 
 @pytest.fixture
 def frames(tmp_path, monkeypatch):
+    monkeypatch.setenv("FER_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(yunet, "load_weights", lambda data_dir: b"")
     monkeypatch.setattr(cv2, "FaceDetectorYN", PatchFinder)
     return sorted(files.write_sfew_images(tmp_path / "sfew/images").rglob("*.jpg"))
@@ -38,7 +39,9 @@ def test_the_largest_face_is_cropped_once(frames, tmp_path, monkeypatch):
         patch.delattr(cv2, "FaceDetectorYN")
         assert SfewFaces(tmp_path).read().fingerprint == first.fingerprint
 
-    next((tmp_path / "cache").glob("*.npz")).write_bytes(b"damaged")
-    assert SfewFaces(tmp_path).read().fingerprint == first.fingerprint
+    fingerprint, cache = first.fingerprint, next((tmp_path / "cache").glob("*.faces"))
+    cache.unlink()  # it is still mapped
+    cache.write_bytes(b"damaged")
+    assert SfewFaces(tmp_path).read().fingerprint == fingerprint
     Image.fromarray(scene((10, 10, 40, RED))).save(frames[0])
     np.testing.assert_allclose(SfewFaces(tmp_path).read().images[0, :, 24, 24], RED, atol=6)

@@ -87,5 +87,5 @@ def test_a_wrong_argument_is_refused(tmp_path, argument):
 
 
 def test_missing_data_gets_a_message(tmp_path):
-    result = python("-m", "fer.studies", "song", f"data_dir={tmp_path}", f"output_dir={tmp_path}")
+    result = python("-m", "fer", "reproduce", "song", f"data_dir={tmp_path}", f"output_dir={tmp_path}")
     assert_refused(result, "fer download fer2013")

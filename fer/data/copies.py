@@ -36,7 +36,12 @@ def picture(image: np.ndarray) -> Image.Image:
 
 
 def near_copies(queries: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Mark the thumbnails that, as they are or mirrored, correlate above NEAR with a known one.
+    """Mark the thumbnails that have a near copy among the known ones."""
+    return np.isin(np.arange(len(queries)), near_pairs(queries, known)[0])
+
+
+def near_pairs(queries: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pair the positions of thumbnails that, as they are or mirrored, correlate above NEAR.
 
     Two unit vectors correlate that well only if they lie within a set distance, and a projection never
     lengthens a distance. So 64 cell means rule out nearly every pair, and no match is lost.
@@ -50,15 +55,17 @@ def near_copies(queries: np.ndarray, known: np.ndarray) -> np.ndarray:
     known_sketches = np.column_stack(
         [known_sketches, np.ones_like(known_sketches[:, 0]), -np.square(known_sketches).sum(axis=1) / 2]
     )
-    found = np.zeros(len(both_ways), dtype=bool)
+    pairs = [np.empty((2, 0), dtype=int)]
     for start in range(0, len(both_ways), QUERIES_AT_ONCE):
         block = slice(start, start + QUERIES_AT_ONCE)
         bounds = (sketches[block] @ known_sketches.T).max(axis=0)
         suspects, units = np.flatnonzero(bounds > NEAR - ROUNDING), _units(both_ways[block])
         for first in range(0, len(suspects), ROWS_AT_ONCE):
-            correlations = units @ _units(known[suspects[first : first + ROWS_AT_ONCE]]).T
-            found[block] |= (correlations > NEAR).any(axis=1)
-    return found[: len(queries)] | found[len(queries) :]
+            others = suspects[first : first + ROWS_AT_ONCE]
+            rows, columns = np.nonzero(units @ _units(known[others]).T > NEAR)
+            pairs.append(np.stack([(start + rows) % len(queries), others[columns]]))
+    one, other = np.concatenate(pairs, axis=1)
+    return one, other
 
 
 def _units(images: np.ndarray) -> np.ndarray:

@@ -1,0 +1,86 @@
+"""Decodes pictures into faces as `fer predict` does, once: the result is cached on disk and mapped."""
+
+import hashlib
+import io
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from fer.console import track, warn
+from fer.errors import FerError
+from fer.files import replacing
+from fer.inference.boxes import CROP, crop_face
+from fer.inference.detector import MIN_SCORE, Detector
+from fer.inference.parallel import map_in_order
+from fer.inference.pictures import decode_picture, read_picture, to_square
+
+CACHE_VERSION = 1  # raise it when decoding, detection or cropping changes
+
+Source = Path | bytes
+
+
+class Decoding(NamedTuple):
+    size: int
+    grey: bool
+    detect: bool  # crop each picture's largest face; a picture with none stays whole
+
+
+def decode(name: str, source: Source) -> np.ndarray:
+    return read_picture(source) if isinstance(source, Path) else decode_picture(io.BytesIO(source), name)
+
+
+def read_faces(sources: Mapping[str, Source], decoding: Decoding, data_dir: Path) -> np.ndarray:
+    """Return bytes of shape (picture, channel, size, size)."""
+    cache = _cache_folder() / f"{_digest(sources, decoding)}.faces"
+    shape = (len(sources), decoding.size, decoding.size, 1 if decoding.grey else 3)
+    pixels = int(np.prod(shape))
+    try:
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(
+            cache.with_suffix(".lock")
+        ).acquire()  # of parallel jobs, one decodes and the rest wait
+    except OSError as error:
+        raise FerError(f"Cannot write in {cache.parent}: {error.strerror}. Set FER_CACHE_DIR.") from error
+    with lock:
+        if not cache.exists() or cache.stat().st_size != pixels + len(sources):
+            with replacing(cache) as file:
+                _write(file, sources, decoding, data_dir)
+    stored = np.asarray(np.memmap(cache, np.uint8, mode="c"))
+    if faceless := np.count_nonzero(stored[pixels:]):
+        warn(f"No face was found in {faceless} of {len(sources)} pictures. They count, as whole pictures.")
+    return stored[:pixels].reshape(shape).transpose(0, 3, 1, 2)
+
+
+def _write(file: IO[bytes], sources: Mapping[str, Source], decoding: Decoding, data_dir: Path) -> None:
+    """Each face's pixels with the channels last, and then a byte for each that says if none was found."""
+    detector = Detector(data_dir) if decoding.detect else None
+
+    def face_of(name: str) -> tuple[np.ndarray, bool]:
+        picture = decode(name, sources[name])
+        faces = detector.detect(picture) if detector else []
+        face = crop_face(picture, faces[0].box) if faces else picture
+        return to_square(face, decoding.size, decoding.grey), decoding.detect and not faces
+
+    faceless = []
+    for square, missed in track(map_in_order(face_of, sources), "Reading pictures, once", len(sources)):
+        file.write(square.transpose(1, 2, 0).tobytes())
+        faceless.append(missed)
+    file.write(bytes(faceless))
+
+
+def _cache_folder() -> Path:
+    return Path(os.environ.get("FER_CACHE_DIR") or user_cache_path("ferlab"))
+
+
+def _digest(sources: Mapping[str, Source], decoding: Decoding) -> str:
+    """Of the pictures' content, so that a changed file is noticed and a moved one is not."""
+    digest = hashlib.sha256(json.dumps([CACHE_VERSION, CROP, MIN_SCORE, decoding]).encode())
+    for source in sources.values():
+        digest.update(hashlib.sha256(source.read_bytes() if isinstance(source, Path) else source).digest())
+    return digest.hexdigest()[:24]

@@ -1,0 +1,1 @@
+"""People's own pictures, in the layouts that they hold them in."""

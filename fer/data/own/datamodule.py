@@ -1,0 +1,99 @@
+"""`data=folder`: finds out the layout at `data.path`, and reads it."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from fer.console import err
+from fer.data import fer2013
+from fer.data.datamodule import FileDataModule, file_states
+from fer.data.faces import Decoding, read_faces
+from fer.data.own.folders import list_class_folders
+from fer.data.own.holdout import given_splits, hold_out, keep_together
+from fer.data.own.listing import Entry
+from fer.data.own.lists import RAF_LIST, list_raf_db, list_table
+from fer.data.own.parquet import list_parquet
+from fer.data.own.survey import survey
+from fer.data.pictures import find_pictures
+from fer.data.samples import TOGETHER, Samples
+from fer.errors import FerError
+from fer.inference.folders import find_files
+
+MOST_CLASSES = 100
+MOST_PICTURES = 2_000_000
+
+
+def list_pictures(path: Path) -> list[Entry]:
+    if path.name == RAF_LIST:
+        path = path.parent.parent if path.parent.name == "EmoLabel" else path.parent
+    if path.is_file():
+        return list_parquet(path.parent, [path]) if path.suffix.lower() == ".parquet" else list_table(path)
+    if files := find_files(path, {".parquet"}):
+        return list_parquet(path, files)
+    pictures = find_pictures(path)
+    # RAF-DB has a second list, for compound expressions, in a folder that sorts after `basic`.
+    if lists := sorted(path.rglob(RAF_LIST)):
+        return list_raf_db(lists[0], path, pictures)
+    return list_class_folders(path, pictures)
+
+
+class OwnPictures(FileDataModule):
+    how_to_get = "Check the path"
+
+    class Options(FileDataModule.Options):
+        pictures: Literal["auto", "photos", "crops"] = "auto"
+        size: int | None = Field(default=None, ge=16, le=1024)
+
+    options: Options
+
+    def source(self) -> object:
+        if not self.options.path:
+            raise FerError("data=folder needs data.path=, the folder or the table of your pictures.")
+        files = file_states(self.path, self.how_to_get)
+        return files, self.options.model_dump_json(), self.fold is None
+
+    def read(self) -> Samples:
+        entries = list_pictures(self.path)
+        classes = self._classes(entries)
+        number = {name: position for position, name in enumerate(classes)}
+        labels = np.array([number[entry.label.lower()] for entry in entries], dtype=np.int64)
+        splits = given_splits(entries)
+        sources = {entry.id: entry.source for entry in entries}
+        decoding = survey(sources, self.options.pictures, self.options.size, self.data_dir)
+        self._announce(len(entries), classes, decoding)
+        images = read_faces(sources, decoding, self.data_dir)
+        # Data that brings all of its splits needs no search for copies, which is slow on large sets.
+        whole = self.fold is None and len(set(splits)) == 3
+        together = np.arange(len(entries)) if whole else keep_together(entries, images)
+        if self.fold is None:
+            splits = hold_out(splits, labels, together, self.options.split_seed)
+        return Samples(
+            classes,
+            np.array(list(sources)),
+            labels,
+            images,
+            splits=splits,
+            groups={TOGETHER: together},
+            given_as_crops=not decoding.detect,
+        )
+
+    def _classes(self, entries: list[Entry]) -> tuple[str, ...]:
+        names = sorted({entry.label.lower() for entry in entries})
+        if not 2 <= len(names) <= MOST_CLASSES or len(entries) > MOST_PICTURES:
+            raise FerError(
+                f"{self.path} gives {len(entries)} labelled pictures in {len(names)} classes. It needs 2 to "
+                f"{MOST_CLASSES} classes and at most {MOST_PICTURES:,} pictures: a folder for each class, "
+                "or name a table of paths and labels."
+            )
+        return fer2013.CLASSES if set(names) == set(fer2013.CLASSES) else tuple(names)
+
+    def _announce(self, count: int, classes: tuple[str, ...], decoding: Decoding) -> None:
+        kind, other = (
+            ("whole photos, and cropping their faces", "crops")
+            if decoding.detect
+            else ("face crops", "photos")
+        )
+        doubt = f" If that is wrong, add data.pictures={other}." if self.options.pictures == "auto" else ""
+        err.print(f"{count} pictures of {', '.join(classes)}. Taking them for {kind}.{doubt}")

@@ -1,0 +1,64 @@
+"""Makes the splits that a user's data lacks, with no person and no copy on both sides."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from fer.data.copies import content_numbers, near_pairs, thumbnails
+from fer.data.own.listing import Entry
+from fer.errors import FerError
+
+HELD_OUT = 0.15  # of each class, for each split that is made
+
+
+def keep_together(entries: Sequence[Entry], images: np.ndarray) -> np.ndarray:
+    """Number the sets of pictures that are linked by a group, or by being copies or near copies."""
+    small, rows = thumbnails(images), np.arange(len(entries))
+    links = [near_pairs(small, small)]
+    groups = pd.factorize(np.array([entry.group or f"\0{entry.id}" for entry in entries], dtype=object))[0]
+    for numbers in (groups, content_numbers(images)):
+        links.append((rows, np.unique(numbers, return_index=True)[1][numbers]))
+    one, other = np.concatenate(links, axis=1)
+    return connected_components(coo_array((np.ones(len(one)), (one, other)), (len(rows),) * 2), False)[1]
+
+
+def given_splits(entries: Sequence[Entry]) -> np.ndarray:
+    """Pictures with no split train. If only `val` is held out it is the test set, so it must pick nothing."""
+    splits = np.array([entry.split or "train" for entry in entries], dtype="U5")
+    if "test" not in splits:
+        splits[splits == "val"] = "test"
+    sides: dict[str | None, str] = {}
+    for entry, split in zip(entries, splits, strict=True):
+        if entry.group and sides.setdefault(entry.group, split) != split:
+            raise FerError(
+                f"The group {entry.group} lies in more than one split, as at {entry.id}. "
+                "Give all of its rows one split, or remove the split column."
+            )
+    return splits
+
+
+def hold_out(splits: np.ndarray, labels: np.ndarray, together: np.ndarray, seed: int) -> np.ndarray:
+    """Take each missing split out of the training pictures, a whole set of linked pictures at a time."""
+    splits, training = splits.copy(), splits == "train"
+    counts = np.zeros((together.max() + 1, labels.max() + 1), dtype=int)  # set, class
+    np.add.at(counts, (together[training], labels[training]), 1)
+    quota, left = np.maximum(HELD_OUT * counts.sum(axis=0), 1), counts.sum(axis=0)
+    order = np.random.default_rng(seed).permutation(np.unique(together[training]))
+    for name in [name for name in ("test", "val") if name not in splits]:
+        taken: list[int] = []
+        room = quota
+        for candidate in order:
+            size = counts[candidate]
+            nearer = np.square(room - size).sum() < np.square(room).sum()
+            last_chance = not taken and candidate == order[-1]  # every set may be larger than the quota
+            if (nearer or last_chance) and (size < left)[size > 0].all():  # each class still trains
+                taken.append(candidate)
+                room, left = room - size, left - size
+        if not taken:
+            raise FerError(f"There are too few distinct pictures or groups to make a {name} split. Add more.")
+        splits[training & np.isin(together, taken)] = name
+        order = order[~np.isin(order, taken)]
+    return splits

@@ -1,0 +1,55 @@
+"""Files that list pictures: a table of paths and labels, and RAF-DB's list."""
+
+from pathlib import Path
+
+from fer.data.own.listing import SPLIT_NAMES, Entry, split_called
+from fer.data.tables import parse_label, parse_number, read_columns
+from fer.errors import FerError
+
+PATH = ("path", "file", "filename", "file_name", "filepath", "file_path", "image", "image_path")
+LABEL = ("label", "class", "emotion", "expression")
+SPLIT = ("split", "usage", "set", "subset")
+GROUP = ("group", "person", "subject", "clip")
+
+RAF_LIST = "list_patition_label.txt"  # spelt so
+RAF_CLASSES = ("surprise", "fear", "disgust", "happy", "sad", "angry", "neutral")
+
+
+def list_table(table: Path) -> list[Entry]:
+    """Paths are absolute, or start at the table's folder."""
+    entries: dict[Path, Entry] = {}
+    for number, (name, label, split, group) in read_columns(table, (PATH, LABEL), (SPLIT, GROUP)):
+        where, name = f"{table}, row {number}", name.replace("\\", "/")
+        path = table.parent / Path(name).expanduser()
+        if not path.is_file():
+            raise FerError(f"{where}: there is no picture at {path}. Paths start at the table's folder.")
+        if not label:
+            raise FerError(f"{where} has no label. Give it one, or delete the row.")
+        if split and not split_called(split):
+            raise FerError(f"{where}: unknown split '{split[:40]}'. Use {', '.join(SPLIT_NAMES)}.")
+        if path in entries:
+            raise FerError(f"{where}: {name} is listed twice. Delete one of its rows.")
+        entries[path] = Entry(name, _whole(label), path, split_called(split), _whole(group).lower() or None)
+    return list(entries.values())
+
+
+def list_raf_db(listing: Path, root: Path, pictures: list[Path]) -> list[Entry]:
+    """Take each picture's aligned face if it is there, else the original."""
+    by_name, entries = {path.stem: path for path in pictures}, []
+    for number, line in enumerate(listing.read_text(encoding="utf-8-sig", errors="replace").splitlines(), 1):
+        if not line.strip():
+            continue
+        where, (name, *label) = f"{listing}, line {number}", line.split()
+        stem = Path(name).stem
+        if not (path := by_name.get(f"{stem}_aligned") or by_name.get(stem)):
+            raise FerError(f"{where}: {name} is not under {root}. Unpack RAF-DB's Image folder there.")
+        expression = RAF_CLASSES[parse_label(" ".join(label), RAF_CLASSES, 1, where)]
+        entries.append(
+            Entry(path.relative_to(root).as_posix(), expression, path, split_called(stem.split("_")[0]))
+        )
+    return entries
+
+
+def _whole(text: str) -> str:
+    """A spreadsheet may save 3 as 3.0."""
+    return text[:-2] if text.endswith((".0", ",0")) and parse_number(text) is not None else text
