@@ -24,3 +24,4 @@ model:
 
 trainer:
   max_epochs: 36
+  check_val_every_n_epoch: 1

@@ -9,9 +9,9 @@ model:
   batch_size: 256
   least_batches: 16
   optimizer: muon
-  lr: 0.01
+  lr: 0.015
   muon:
-    lr: 0.15
+    lr: 0.1
     momentum: 0.7
     normalise: true
   schedule: linear
@@ -19,10 +19,12 @@ model:
   growth: [0.67, 0.67, 0.83, 1.0]
   augment:
     flip: true
-    rotate: 5.0
-    scale: 0.05
-    shift: 0.05
+    rotate: 10.0
+    scale: 0.1
+    shift: 0.06
   test_flip: true
+  test_crop: 0.92
 
 trainer:
-  max_epochs: 20
+  max_epochs: 24
+  check_val_every_n_epoch: 4

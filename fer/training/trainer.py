@@ -1,5 +1,6 @@
 """Builds Lightning's Trainer from the `trainer` config."""
 
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ class TrainerSettings(Settings):
     num_nodes: PositiveInt
     precision: str
     max_epochs: PositiveInt | None
+    check_val_every_n_epoch: PositiveInt = 1
 
     def on_this_machine(self) -> "TrainerSettings":
         accelerator = choose_accelerator(self.accelerator)
@@ -50,6 +52,8 @@ def build_trainer(settings: TrainerSettings, model: Classifier, callbacks: list[
         options["max_epochs"] = min(limits)
     else:
         raise FerError("trainer.max_epochs is not set. Give it a number.")
+    # Lightning would skip the last epoch, which under a decaying rate is the best.
+    options["check_val_every_n_epoch"] = math.gcd(settings.check_val_every_n_epoch, options["max_epochs"])
     if options["num_nodes"] > 1 and not started_by_launcher():
         raise FerError("trainer.num_nodes above 1 needs torchrun or SLURM to start a process on each node.")
     if options["devices"] != 1 or options["num_nodes"] > 1:

@@ -164,3 +164,8 @@ def test_gradient_clipping_reaches_every_step(tmp_path, model):
 def test_a_batch_too_small_for_batch_norm_is_named(tmp_path):
     job = ("model=resnet_mini", "model.batch_size=1", "model.input_size=16", *TINY_DATA)
     assert_refused(fer("train", *job, f"output_dir={tmp_path}"), "Raise model.batch_size")
+
+
+def test_the_last_epoch_is_validated_however_seldom_the_others_are(tmp_path):
+    run = train(tmp_path, *TINY_CNN, *TINY_DATA, "trainer.max_epochs=6", "trainer.check_val_every_n_epoch=4")
+    assert pd.read_csv(run / "history.csv").dropna().epoch.tolist() == [2, 4, 6]
