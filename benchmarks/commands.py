@@ -22,14 +22,11 @@ def measure(size: str, output_dir: Path, only: str) -> None:
         words = command.split() + (TRAINING_DATA[size] if command.startswith("train") else [])
         timing = time_python(*words, f"output_dir='{output_dir}'")
         print(timing.output)
-        result = {"seconds": timing.seconds, "peak_megabytes": timing.peak_megabytes}
-        tables = [
-            line
-            for line in timing.output.splitlines()
-            if line and not line.startswith(("Accuracy", "Report"))
-        ]
-        hardware = newest_metrics(output_dir)["hardware"]
-        save("commands", " ".join(words), result | {"hardware": hardware, "output": tables})
+        save(
+            "commands",
+            " ".join(words),
+            timing.record() | {"hardware": newest_metrics(output_dir)["hardware"]},
+        )
 
 
 if __name__ == "__main__":

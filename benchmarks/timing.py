@@ -17,6 +17,13 @@ class Timing(NamedTuple):
     peak_megabytes: int
     output: str
 
+    def record(self) -> dict[str, Any]:
+        """With the tables that the command printed, and no paths."""
+        lines = [
+            line for line in self.output.splitlines() if line and not line.startswith(("Accuracy", "Report"))
+        ]
+        return self._asdict() | {"output": lines}
+
 
 def time_python(*arguments: object) -> Timing:
     started = time.perf_counter()

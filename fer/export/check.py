@@ -11,6 +11,7 @@ from fer.data.samples import Samples
 from fer.export.members import Member
 from fer.inference.model import ExportedModel
 from fer.models.image import ImageClassifier
+from fer.training.hardware import HALF_TYPES
 from fer.training.scores import predict
 
 SAMPLES = 128
@@ -29,12 +30,13 @@ def largest_difference(
     for (run, weight), model in zip(members, models, strict=True):
         stored, cpu = run.predictions, torch.device("cpu")
         rows = pd.Index(stored.ids).get_indexer(pd.Index(ids))
-        if (rows >= 0).all():
+        # Frozen features that were computed in half precision leave coarser answers than the file gives.
+        coarse = run.config["model"].get("frozen") and run.metrics.hardware.get("precision") in HALF_TYPES
+        if (rows >= 0).all() and not coarse:
             answers = stored.probabilities[rows]
-        else:  # a member from another fold stored no answers for these
+        else:  # the checkpoint answers, as it does for a member from another fold
             answers = predict(model, model.prepare_inputs(torch.from_numpy(images), cpu, "32-true"), cpu)
         expected += weight * answers[:, [stored.classes.index(name) for name in first.classes]]
     found = np.array([exported.probabilities(image) for image in images])
-    return float(np.abs(found - apply_temperature(expected, exported.description.temperature)).max()), len(
-        ids
-    )
+    expected = apply_temperature(expected, exported.description.temperature)
+    return float(np.abs(found - expected).max()), len(ids)

@@ -30,7 +30,9 @@ def curves(models: Sequence[Model]) -> Section:
             continue
         for measure, label, scale in (("loss", "Loss", 1), ("accuracy", "Accuracy, %", 100)):
             columns = [column for column in history if column.endswith(f"_{measure}")]
-            points = {column.split("_")[0]: history[column].dropna() for column in columns}  # some skip epochs
+            points = {
+                column.split("_")[0]: history[column].dropna() for column in columns
+            }  # some skip epochs
             lines = {name: (values.index, scale * values) for name, values in points.items()}
             figures[measure].append(
                 charts.curves(f"{measure.title()} of {model.name}", "Epoch", label, lines)

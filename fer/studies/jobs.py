@@ -11,7 +11,7 @@ from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
 from fer.errors import FerError
-from fer.hydra_app import plain
+from fer.hydra_app import for_hydra, plain
 from fer.runs import layout
 from fer.runs.groups import Fold
 from fer.runs.identity import recipe
@@ -35,7 +35,7 @@ class Row:
 def config_of(name: str, overrides: Sequence[str]) -> dict[str, Any]:
     try:
         with initialize_config_module("fer.conf", version_base="1.3"):
-            return plain(compose(name, list(overrides)))
+            return plain(compose(name, for_hydra(overrides)))
     except HydraException as error:
         raise FerError(f"{str(error).splitlines()[0]} Write each override as key=value.") from error
 
@@ -60,7 +60,7 @@ def complete(row: Row, overrides: Sequence[str], may_train: bool) -> list[Run]:
             if not may_train:
                 return []
             if folder:
-                train([f"resume='{folder}'", *(o for o in overrides if key_of(o) in HARDWARE + PLACES)])
+                train([f"resume={folder}", *(o for o in overrides if key_of(o) in HARDWARE + PLACES)])
             else:
                 train([*overrides, f"fold={'null' if fold is None else fold}"])
             folder = _find(config | {"fold": fold}, overrides)

@@ -134,6 +134,13 @@ def test_only_an_unfrozen_backbone_changes_batch_norm_included(tmp_path, frozen)
     assert (backbone.layer4[-1].bn3.bias == 0).all() == frozen
 
 
+def test_a_frozen_model_that_was_trained_in_bfloat16_exports(tmp_path, data_dir, vggface):
+    job = ("model=vgg16_vggface", *SMALL_HEAD, "data=synthetic", "data.count=35", f"data_dir={data_dir}")
+    run = train(tmp_path, *job, "trainer.precision=bf16-mixed", "trainer.max_epochs=1")
+    result = fer("export", run, "--output", tmp_path / "model.onnx")
+    assert result.status == 0, result.err
+
+
 def test_balance_gives_a_rare_class_more_probability(tmp_path):
     header, *rows = fer2013_rows(280)
     rows = [row for number, row in enumerate(rows) if row[0] != "0" or number < 15 or row[2] != "Training"]
