@@ -8,6 +8,7 @@ model:
   input_size: 112
   growth: [0.57, 0.71, 0.86, 1.0]
   batch_size: 256
+  optimizer: muon
   lr: 0.003
   weight_decay: 0.05
   muon:

@@ -5,9 +5,8 @@ defaults:
   - override /model: fast_cnn
 
 model:
-  lr: 0.002
-  muon:
-    lr: 0.01
+  optimizer: adam
+  lr: 0.0001
   growth: [1.0]
 
 trainer:

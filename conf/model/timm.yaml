@@ -11,8 +11,7 @@ model:
   input_size: 96
   batch_size: 128
   least_batches: 16
-  optimizer: muon
-  lr: 0.002
+  lr: 0.003  # suits resnet18 and a few hundred pictures; transformers need far less
   schedule: linear
   label_smoothing: 0.1
   augment:
@@ -23,4 +22,4 @@ model:
   test_flip: true
 
 trainer:
-  max_epochs: 8
+  max_epochs: 20

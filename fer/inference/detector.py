@@ -11,6 +11,7 @@ from fer.inference import yunet
 from fer.inference.boxes import Box, whole
 
 MIN_SCORE = 0.6
+LARGEST_FACE = 400  # pixels in a view; past that YuNet imagines faces, and a coarser view takes over
 SAME_FACE = 0.5  # the share of the smaller box that two boxes of one face have in common
 
 # OpenCV 5 warns about a setting of its own each time that it builds the network.
@@ -72,7 +73,7 @@ class Detector:
         return [
             Detection(Box((x - margin) * across, (y - margin) * down, width * across, height * down), score)
             for x, y, width, height, *_, score in ([] if found is None else found.tolist())
-            if max(width, height) >= view.smallest * view.side
+            if view.smallest * view.side <= max(width, height) <= LARGEST_FACE
         ]
 
     def _network(self) -> cv2.FaceDetectorYN:

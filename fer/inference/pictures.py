@@ -71,6 +71,8 @@ def from_array(array: np.ndarray, channels: Channels | None) -> np.ndarray:
         array = array[..., [2, 1, 0, 3][:depth]]
     elif channels != "rgb":
         raise FerError('Say the array\'s channel order: channels="rgb", or channels="bgr" if OpenCV read it.')
+    if depth > 1 and array.dtype == np.uint16:
+        array = (array >> 8).astype(np.uint8)  # as Pillow reads a colour file, so that the two agree
     return from_image(Image.fromarray(array if array.dtype == np.uint8 else _to_bytes(array)))
 
 

@@ -36,6 +36,9 @@ def find_sources(inputs: Sequence[str], report: Callable[[Exception], None]) -> 
             sources.append(Source(name, "camera", path, Path(f"camera{index}"), index))
         elif path.is_dir():
             files = find_files(path, PICTURE_SUFFIXES | VIDEO_SUFFIXES, report)
+            files = [
+                file for file in files if not file.stem.endswith((".annotated", ".expressions"))
+            ]  # our own
             sources += [_file(file, file.relative_to(path)) for file in files]
             if not files:
                 report(FerError(f"{path} holds no pictures or videos. Name another folder."))

@@ -37,7 +37,17 @@ def _decode(container: InputContainer, path: Path, every: int) -> Iterator[Frame
     check_size(path, stream.codec_context.width, stream.codec_context.height)
     step = 1 / float(stream.guessed_rate or stream.average_rate or USUAL_RATE)
     tick, start, time, end = float(stream.time_base or 0), None, -step, None
-    for number, frame in enumerate(container.decode(stream)):
+    sound_end = 0.0
+
+    def frames() -> Iterator[av.VideoFrame]:
+        nonlocal sound_end
+        for packet in container.demux():
+            if packet.stream is stream:
+                yield from stream.decode(packet)
+            elif packet.pts is not None and packet.time_base:
+                sound_end = max(sound_end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+
+    for number, frame in enumerate(frames()):
         stamp = frame.dts if container.format.name in DECODING_TIMES_ONLY else frame.pts
         if stamp is None:
             time += step
@@ -51,16 +61,14 @@ def _decode(container: InputContainer, path: Path, every: int) -> Iterator[Frame
             yield Frame(np.ascontiguousarray(upright), number, time)
     if time < 0:
         raise _damaged(path, "it has no frames")
-    if end is not None and (stated := _stated_seconds(container)) - end > MISSING_SECONDS:
+    if end is None:
+        return
+    if stream.frames and stream.duration:
+        stated = stream.duration * tick
+    else:  # only the whole file's length is known, and its sound may outlast the pictures
+        stated, end = (container.duration or 0) / av.time_base, max(end, sound_end)
+    if stated - end > MISSING_SECONDS:
         raise _damaged(path, f"it ends after {end:.1f} of {stated:.1f} seconds")
-
-
-def _stated_seconds(container: InputContainer) -> float:
-    stream = container.streams.video[0]
-    if stream.frames and stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    # The sound may outlast the pictures, so the whole file's length counts only without it.
-    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
 
 def _damaged(path: Path, cause: object) -> FerError:

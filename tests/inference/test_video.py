@@ -126,3 +126,25 @@ def test_a_timeline_stays_small_and_keeps_its_mean(frames, rate):
     track = timeline.tracks[0]
     assert track.frames == frames and len(track.sums) <= MAX_POINTS + 20
     assert track.mean[0] == pytest.approx(shares.mean())
+
+
+def test_sound_may_outlast_the_pictures_and_does_not_hide_a_cut(predict, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 90, (30, 96, 128, 3), dtype=np.uint8)
+    with av.open(str(path := tmp_path / "a.mkv"), "w") as container:
+        video = container.add_stream("libx264", rate=10, width=128, height=96)
+        audio = container.add_stream("pcm_s16le", rate=8000, layout="mono")
+        for tenth in range(50):
+            sound = av.AudioFrame.from_ndarray(np.zeros((1, 800), np.int16), format="s16", layout="mono")
+            sound.sample_rate, sound.pts = 8000, 800 * tenth
+            container.mux(audio.encode(sound))
+            if tenth <= len(noise):
+                container.mux(video.encode(av.VideoFrame.from_ndarray(noise[tenth]) if tenth < 30 else None))
+    assert len(predict(path)[0]) == 30
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 3])
+    assert_refused(predict(path, status=1)[1], "of 5.0 seconds")
+
+
+def test_a_second_run_passes_over_the_first_ones_files(predict, tmp_path):
+    write_video(tmp_path / "a.mp4", WALK)
+    first, second = (predict(tmp_path, "--annotate", tmp_path, "--plot", tmp_path)[0] for _ in range(2))
+    assert second.equals(first)

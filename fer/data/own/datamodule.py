@@ -95,5 +95,7 @@ class OwnPictures(FileDataModule):
             if decoding.detect
             else ("face crops", "photos")
         )
-        doubt = f" If that is wrong, add data.pictures={other}." if self.options.pictures == "auto" else ""
+        doubt = (
+            f" If that is wrong, train with data.pictures={other}." if self.options.pictures == "auto" else ""
+        )
         err.print(f"{count} pictures of {', '.join(classes)}. Taking them for {kind}.{doubt}")
