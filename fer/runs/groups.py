@@ -118,7 +118,8 @@ def _bucket(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Ru
 
 
 def _settings(run: Run) -> dict[str, Any]:
-    return {key: value for key, value in recipe(run.config).items() if key not in NOT_THE_MODEL}
+    settings = recipe(run.config).items()
+    return {key: value for key, value in settings if key not in NOT_THE_MODEL and value is not None}
 
 
 def _hardware(run: Run) -> tuple[Any, ...]:
