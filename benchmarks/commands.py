@@ -24,7 +24,7 @@ def measure(size: str, output_dir: Path, only: str) -> None:
         print(timing.output)
         save(
             "commands",
-            " ".join(words),
+            f"{size}: {command}",
             timing.record() | {"hardware": newest_metrics(output_dir)["hardware"]},
         )
 

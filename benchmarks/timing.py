@@ -20,7 +20,9 @@ class Timing(NamedTuple):
     def record(self) -> dict[str, Any]:
         """With the tables that the command printed, and no paths."""
         lines = [
-            line for line in self.output.splitlines() if line and not line.startswith(("Accuracy", "Report"))
+            line
+            for line in self.output.splitlines()
+            if line and not line.startswith(("Accuracy", "Report", "An ensemble needs"))
         ]
         return self._asdict() | {"output": lines}
 

@@ -86,7 +86,8 @@ def test_annotated_pictures_never_replace_an_input_or_each_other(predict, model,
         ("--output", tmp_path / "a.png"),
         ("--output", tmp_path / "link.csv"),
     ):
-        assert_refused(fer("predict", *tmp_path.rglob("*.jpg"), "--model", model, *option), "is an input")
+        named = (*inputs, tmp_path / "a.annotated.jpg")
+        assert_refused(fer("predict", *named, "--model", model, *option), "is an input")
     assert all(path.read_bytes() == content for path, content in inputs.items())
 
 
