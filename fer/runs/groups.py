@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fer.errors import FerError
-from fer.runs.identity import name_models, recipe
+from fer.runs.identity import ASKED_HARDWARE, name_models, recipe
 from fer.runs.predictions import Predictions
 from fer.runs.reader import Run
 
@@ -17,7 +17,7 @@ Fold = int | None  # None is the data's own split
 Key = TypeVar("Key")
 HARDWARE = ("accelerator", "precision", "processes")  # as they were, not as they were asked for
 NOT_THE_MODEL = (
-    *(f"trainer.{key}" for key in ("accelerator", "precision", "devices", "num_nodes")),
+    *ASKED_HARDWARE,
     *(f"data.{key}" for key in ("split", "split_seed", "validation")),  # these make the group
 )
 

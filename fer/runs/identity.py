@@ -7,6 +7,7 @@ from typing import Any
 
 # Where files lie does not change a model, and the data's fingerprint stands for its content.
 NOT_RECIPE = ("fold", "seed", "data_dir", "output_dir", "data.path", "model.weights")
+ASKED_HARDWARE = ("trainer.accelerator", "trainer.devices", "trainer.num_nodes", "trainer.precision")
 
 
 def recipe(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:

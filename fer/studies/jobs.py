@@ -14,11 +14,10 @@ from fer.errors import FerError
 from fer.hydra_app import for_hydra, plain
 from fer.runs import layout
 from fer.runs.groups import Fold
-from fer.runs.identity import recipe
+from fer.runs.identity import ASKED_HARDWARE, recipe
 from fer.runs.reader import Run, read_config
 from fer.training.command import main as train
 
-HARDWARE = ("trainer.accelerator", "trainer.devices", "trainer.num_nodes", "trainer.precision")
 PLACES = ("data_dir", "data.path", "model.weights")
 
 
@@ -60,7 +59,7 @@ def complete(row: Row, overrides: Sequence[str], may_train: bool) -> list[Run]:
             if not may_train:
                 return []
             if folder:
-                train([f"resume={folder}", *(o for o in overrides if key_of(o) in HARDWARE + PLACES)])
+                train([f"resume={folder}", *(o for o in overrides if key_of(o) in ASKED_HARDWARE + PLACES)])
             else:
                 train([*overrides, f"fold={'null' if fold is None else fold}"])
             folder = _find(config | {"fold": fold}, overrides)
@@ -85,4 +84,4 @@ def _find(config: dict[str, Any], overrides: Sequence[str]) -> Path | None:
 def _identity(config: dict[str, Any]) -> dict[str, Any]:
     """Less the hardware, because a study may move to another machine half way."""
     settings = recipe(config) | {"fold": config.get("fold"), "seed": config.get("seed")}
-    return {key: value for key, value in settings.items() if key not in HARDWARE}
+    return {key: value for key, value in settings.items() if key not in ASKED_HARDWARE}
