@@ -5,8 +5,8 @@ defaults:
 
 model:
   backbone: resnet18.tv_in1k
-  input_size: 112
-  growth: [0.57, 0.71, 0.86, 1.0]
+  input_size: 128
+  growth: [0.5, 0.5, 0.75, 0.75, 1.0]
   batch_size: 256
   optimizer: muon
   lr: 0.003
@@ -15,12 +15,14 @@ model:
     lr: 0.015
     momentum: 0.85
   augment:
-    rotate: 12.0
-    scale: 0.12
-    shift: 0.07
-    erase: 0.25
+    rotate: 15.0
+    scale: 0.15
+    shift: 0.08
+    erase: 0.4
+    light: 0.25
+    mixup: 0.2
   test_crop: 0.92
 
 trainer:
-  max_epochs: 16
-  check_val_every_n_epoch: 4
+  max_epochs: 40
+  check_val_every_n_epoch: 8

@@ -16,5 +16,7 @@ augment:
   scale: 0.0
   shift: 0.0
   erase: 0.0
+  light: 0.0
+  mixup: 0.0
 test_flip: false
 test_crop: 1.0  # below 1, also average over two corner crops of this share of a side

@@ -16,6 +16,8 @@ class Augmentation(Settings):
     scale: float = Field(default=0, ge=0, lt=1)  # a share of the size, either way
     shift: float = Field(default=0, ge=0, lt=1)  # a share of the side, either way
     erase: float = Field(default=0, ge=0, le=1)  # the chance that a rectangle is blanked
+    light: float = Field(default=0, ge=0, lt=1)  # a share of the contrast and brightness, either way
+    mixup: float = Field(default=0, ge=0, le=4)  # the Beta distribution's alpha (Zhang et al., 2018)
 
     @property
     def changes_images(self) -> bool:
@@ -30,7 +32,22 @@ class Augmentation(Settings):
             images = resize(images, size)
             if self.flip:
                 images = torch.where(_uniform(images, 1, 1, 1) < 0, images.flip(-1), images)
+        images = self._relight(images) if self.light else images
         return self._erase(images) if self.erase else images
+
+    def mix(self, images: Tensor, labels: Tensor, classes: int) -> tuple[Tensor, Tensor]:
+        """Blend each image and its label with the batch's next."""
+        if not self.mixup:
+            return images, labels
+        alpha = torch.full((len(images), 1), self.mixup, device=images.device)
+        share = torch.distributions.Beta(alpha, alpha, validate_args=False).sample()  # checks would wait
+        labels = labels if labels.ndim == 2 else F.one_hot(labels, classes).float()
+        return images.lerp(images.roll(1, 0), share[..., None, None]), labels.lerp(labels.roll(1, 0), share)
+
+    def _relight(self, images: Tensor) -> Tensor:
+        contrast, brightness = 1 + self.light * _uniform(images, 2, 1, 1, 1).transpose(0, 1)
+        mean = images.mean(dim=(1, 2, 3), keepdim=True)
+        return (images * contrast + mean * (brightness - contrast)).clamp_(0, 255)
 
     def _warp(self, images: Tensor, size: int) -> Tensor:
         """Flip, turn, scale, shift and resize in one pass over the pixels."""

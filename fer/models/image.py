@@ -73,6 +73,7 @@ class ImageClassifier(Classifier):
         images, labels = batch
         if self.trainer.training and images.ndim == 4:
             images = self.settings.augment.apply(images, self.training_size())
+            images, labels = self.settings.augment.mix(images, labels, len(self.settings.classes))
         return images, labels
 
     def forward(self, pixels: Tensor) -> Tensor:

@@ -32,3 +32,20 @@ def test_a_shift_reaches_its_limit_and_no_further():
 def test_erasing_takes_its_share_of_the_images():
     torch.manual_seed(0)
     assert 8 < (~same(Augmentation(erase=0.25).apply(IMAGES, 24), IMAGES)).sum() < 28
+
+
+def test_light_scales_contrast_and_brightness_within_its_limit():
+    torch.manual_seed(0)
+    dim = (IMAGES // 4 + 90).float()  # so that nothing clips
+    changed = Augmentation(light=0.3).apply(dim, 24)
+    for measure in (torch.mean, torch.std):
+        ratios = measure(changed.flatten(1), dim=1) / measure(dim.flatten(1), dim=1)
+        assert 0.7 <= ratios.min() < 0.75 and 1.25 < ratios.max() <= 1.3
+
+
+def test_mixup_blends_images_and_labels_alike():
+    torch.manual_seed(0)
+    images, labels = Augmentation(mixup=1).mix(IMAGES.float(), torch.arange(64), classes=64)
+    assert same(images, (labels @ IMAGES.flatten(1).float()).view_as(IMAGES)).all()
+    assert torch.allclose(labels.sum(dim=1), torch.ones(64))
+    assert not same(images, IMAGES).all()
