@@ -22,10 +22,13 @@ class BasicBlock(nn.Module):
             nn.ReLU(inplace=True),
             convolution(outputs, outputs, 3, 1),
         )
-        self.shortcut = nn.Identity() if stride == 1 else convolution(inputs, outputs, 1, stride)
+        self.stride = stride
+        self.shortcut = nn.Identity() if stride == 1 else convolution(inputs, outputs, 1, 1)
 
     def forward(self, maps: Tensor) -> Tensor:
-        return (self.residual(maps) + self.shortcut(maps)).relu_()
+        # The same as a strided 1×1 convolution, which in bfloat16 on under 16 channels overruns a
+        # buffer in oneDNN.
+        return (self.residual(maps) + self.shortcut(maps[..., :: self.stride, :: self.stride])).relu_()
 
 
 def resnet_mini(widths: list[int], classes: int) -> nn.Sequential:
