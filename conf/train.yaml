@@ -5,6 +5,8 @@ defaults:
   - trainer: default
   - model: fast_cnn
   - experiment: null
+  - launcher: null
+  - search: null
 
 seed: 0
 fold: null  # 0 to 4. By default the data's own splits, or fold 0 if it has none.

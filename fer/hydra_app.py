@@ -43,7 +43,13 @@ def run_app(task: Callable[[DictConfig], Any], config_name: str, arguments: Sequ
         if unknown := re.match(r"Could not override '(.*?)'", cause):
             cause = f"{unknown[1]} is not a setting here. Add --help to this command to list them."
             cause += " Lightning's other arguments take a +." * unknown[1].startswith("trainer.")
+        if "Could not find 'hydra/sweeper/optuna'" in cause:
+            cause = 'Optuna is not installed. In ferlab\'s folder, run: pip install ".[search]"'
         raise FerError(cause or str(error.__cause__)) from error
+    except Exception as error:
+        if not type(error).__module__.startswith(("joblib", "submitit")):
+            raise
+        raise FerError(f"The launcher lost a job. Its folder can be resumed. {error}") from error
     finally:
         sys.argv = typed
 
@@ -53,6 +59,9 @@ def for_hydra(arguments: Sequence[str]) -> list[str]:
     overrides = [word for word in arguments if "=" in word and not word.startswith("-")]
     flags = [word for word in arguments if word not in overrides]
     sweep = [flag for flag in flags if flag in ("-m", "--multirun")]
+    if not sweep and any(override.startswith(("launcher=", "search=")) for override in overrides):
+        sweep = ["-m"]
+        flags += sweep
     if {"--cfg", "-c", "--info", "-i"} & set(flags):  # these only show the config
         flags = [flag for flag in flags if flag not in sweep]
     return [*(_quote_path(override, bool(sweep)) for override in overrides), *flags]

@@ -1,5 +1,6 @@
 """Writes a run folder."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from fer.errors import FerError
 from fer.files import new_folder, write_json, write_text
 from fer.runs import layout
 from fer.runs.predictions import Predictions
+from fer.runs.reader import Run
 
 RESUME_ONLY = ("optimizer_states", "lr_schedulers", "callbacks")
 
@@ -27,7 +29,9 @@ class RunWriter:
     def create(cls, config: dict[str, Any]) -> Self:
         fold = "" if config["fold"] is None else f"_fold{config['fold']}"
         name = f"{config['model']['name']}_{config['data']['name']}{fold}_seed{config['seed']}"
-        return cls(new_folder(Path(str(config["output_dir"])).expanduser(), name))
+        run = cls(new_folder(Path(str(config["output_dir"])).expanduser(), name))
+        run.write_config(config)  # at once, so that the folder can be resumed
+        return run
 
     @property
     def best_checkpoint(self) -> Path:
@@ -40,6 +44,10 @@ class RunWriter:
     @property
     def finished(self) -> bool:
         return (self.folder / layout.METRICS).exists()
+
+    def read_metrics(self) -> dict[str, Any]:
+        Run.read(self.folder)  # which names any damage
+        return json.loads((self.folder / layout.METRICS).read_bytes())
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

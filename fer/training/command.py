@@ -3,16 +3,17 @@
 import gc
 import shlex
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from hydra.conf import HydraConf
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from fer.console import err, out, percent, show_error
-from fer.errors import USER_ERRORS, describe
+from fer.errors import USER_ERRORS, FerError, describe
 from fer.hydra_app import plain, run_app
 from fer.memory import large_imports
 from fer.training.launch import writes_results
@@ -23,31 +24,50 @@ def main(arguments: Sequence[str]) -> None:
 
 
 def _task(composed: DictConfig) -> float | None:
-    """Return the validation accuracy, which is all that a sweeper may see."""
     hydra = HydraConfig.get()
-    overrides = list(hydra.overrides.task)
-    if hydra.mode != RunMode.MULTIRUN:
-        _train(plain(composed), overrides)
-        return None
+    if hydra.mode == RunMode.MULTIRUN:
+        return _sweep_job(composed, hydra)
+    _train(plain(composed), list(hydra.overrides.task))
+    return None
 
-    from fer.training.sweep import record_outcome
 
-    err.print(f"Job {int(hydra.job.num) + 1}: {' '.join(overrides)}", style="bold")
-    folder, metrics, fault = None, None, None
+def _sweep_job(composed: DictConfig, hydra: HydraConf) -> float:
+    """Return the validation accuracy, which is all that a sweeper may see. A failed job has 0."""
+    from fer.training.sweep import JobRecord, is_search
+
+    sweep, overrides = Path(hydra.sweep.dir), list(hydra.overrides.task)
+    record = JobRecord.open(sweep, int(hydra.job.num) + 1, overrides)
+    err.print(f"Job {record.job}: {' '.join(overrides)}", style="bold")
+
+    def note_folder(folder: Path) -> None:
+        record.run = str(folder.absolute())
+        record.save(sweep)
+
     try:
-        folder, metrics = _train(plain(composed), overrides)
+        config = plain(composed)
+        if is_search(hydra):
+            config["data"]["validation"] = True
+        if record.run:  # requeued; the stored config came from this very job, so its classes are trusted
+            config |= {"resume": record.run, "trust": [config[key]["_target_"] for key in ("model", "data")]}
+            overrides = []
+        metrics = _train(config, overrides, note_folder)
+        if is_search(hydra) and metrics and "val_accuracy" not in metrics:
+            raise FerError("A search needs validation samples, and this data has none. Add fold=0.")
+        return metrics.get("val_accuracy", 0.0)
     except KeyboardInterrupt:
         err.print("That resumes one job. The sweep's later jobs have not run: start them in a new sweep.")
         raise
     except Exception as error:  # the other jobs still run
-        fault = describe(error) if isinstance(error, USER_ERRORS) else repr(error)
-        show_error(fault if isinstance(error, USER_ERRORS) else traceback.format_exc())
-    if writes_results():
-        record_outcome(Path(hydra.sweep.dir), int(hydra.job.num), overrides, folder, fault)
-    return metrics.get("val_accuracy") if metrics else None
+        record.fault = describe(error) if isinstance(error, USER_ERRORS) else repr(error)
+        show_error(record.fault if isinstance(error, USER_ERRORS) else traceback.format_exc())
+        record.save(sweep)
+        return 0.0
 
 
-def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path | None, dict[str, Any] | None]:
+def _train(
+    config: dict[str, Any], overrides: list[str], note_folder: Callable[[Path], None] = lambda _: None
+) -> dict[str, Any]:
+    """Return the metrics. A process that only shares the steps has none."""
     # Imported here, so that help and mistyped overrides do not wait for PyTorch.
     from fer.runs.writer import RunWriter
     from fer.training.resume import resumed_config
@@ -58,7 +78,8 @@ def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path | None, d
         config = resumed_config(run.folder, config, overrides, trust)
         if run.finished:
             out.print(f"{run.folder} has already finished. To train on from its weights, use init_from=.")
-            return run.folder, None
+            note_folder(run.folder)
+            return run.read_metrics()
 
     with large_imports():
         from fer.training.job import Job
@@ -68,8 +89,9 @@ def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path | None, d
     job = Job(config, run)
     if not writes_results():
         job.assist()
-        return None, None
+        return {}
     run = run or RunWriter.create(job.config)
+    note_folder(run.folder)
     err.print(f"Training {config['model']['name']} on {config['data']['name']} in {run.folder}")
     try:
         with run.claimed():
@@ -78,7 +100,7 @@ def _train(config: dict[str, Any], overrides: list[str]) -> tuple[Path | None, d
         err.print(f"Stopped. Carry on with: fer train {shlex.quote(f'resume={run.folder}')}")
         raise
     out.print(_summary(metrics))
-    return run.folder, metrics
+    return metrics
 
 
 def _summary(metrics: dict[str, Any]) -> str:

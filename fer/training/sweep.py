@@ -1,25 +1,58 @@
-"""The table that ends a sweep. Jobs leave their outcomes in files, so any launcher may run them."""
+"""A sweep's start, its jobs' records and its table. The records are files, so any launcher may run a job."""
 
-import json
+import shutil
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
-from omegaconf import DictConfig
+from omegaconf import DictConfig, read_write
+from pydantic import BaseModel
 
-from fer.console import err, out, show_table
+from fer.console import err, out, show_error, show_table
 from fer.files import write_json
+from fer.runs import layout
 from fer.training.launch import writes_results
 
 
-def record_outcome(sweep: Path, job: int, overrides: list[str], run: Path | None, fault: str | None) -> None:
-    outcome = {"job": job + 1, "overrides": overrides, "run": run and str(run.absolute()), "fault": fault}
-    write_json(sweep / f"job_{job:06}.json", outcome)
+class JobRecord(BaseModel):
+    job: int
+    overrides: list[str]
+    run: str | None = None  # known from the job's start, so that a requeued job finds its folder
+    fault: str | None = None
+
+    @classmethod
+    def open(cls, sweep: Path, job: int, overrides: list[str]) -> Self:
+        record = cls(job=job, overrides=overrides)
+        if record._path(sweep).exists():
+            earlier = cls.model_validate_json(record._path(sweep).read_bytes())
+            if earlier.overrides == overrides and earlier.run and Path(earlier.run, layout.CONFIG).exists():
+                record.run = earlier.run
+        return record
+
+    def save(self, sweep: Path) -> None:
+        if writes_results():
+            write_json(self._path(sweep), self.model_dump())
+
+    def _path(self, sweep: Path) -> Path:
+        return sweep / f"job_{self.job:06}.json"
+
+
+def is_search(hydra: Any) -> bool:
+    return "direction" in hydra.sweeper
 
 
 class SweepSummary(Callback):
-    """Hydra skips this when a job raises, so jobs record their faults instead."""
+    """Hydra skips the end when a job raises, so jobs record their faults instead."""
+
+    def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
+        if fault := _why_not(config.hydra):
+            show_error(fault)
+            sys.exit(1)  # Hydra turns a callback's exceptions into warnings
+        if is_search(config.hydra):
+            with read_write(config.hydra.sweeper):  # Optuna's own default would seek the worst model
+                config.hydra.sweeper.direction = "maximize"
 
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
         from fer.runs.groups import group_runs
@@ -29,13 +62,32 @@ class SweepSummary(Callback):
         if not writes_results():
             return
         paths = sorted(Path(config.hydra.sweep.dir).glob("job_*.json"))
-        outcomes = [json.loads(path.read_bytes()) for path in paths]
-        for group in group_runs([Run.read(Path(outcome["run"])) for outcome in outcomes if outcome["run"]]):
+        jobs = [JobRecord.model_validate_json(path.read_bytes()) for path in paths]
+        for group in group_runs([Run.read(Path(job.run)) for job in jobs if job.run and not job.fault]):
             show_table(group.title, [summary.row() for summary in summarise(group)])
             if len(group.models) > 1 and not group.has_validation:
                 out.print("Not ranked: test folds must pick nothing. To choose, add data.validation=true.")
-        if failed := [outcome for outcome in outcomes if outcome["fault"]]:
-            err.print(f"\n{len(failed)} of {len(outcomes)} jobs failed:", style="red")
-            for outcome in failed:
-                err.print(f"  Job {outcome['job']} ({' '.join(outcome['overrides'])}): {outcome['fault']}")
+        if failed := [job for job in jobs if job.fault]:
+            err.print(f"\n{len(failed)} of {len(jobs)} jobs failed:", style="red")
+            for job in failed:
+                err.print(f"  Job {job.job} ({' '.join(job.overrides)}): {job.fault}")
             sys.exit(1)
+
+
+def _why_not(hydra: DictConfig) -> str | None:
+    if hydra.launcher._target_.endswith("SlurmLauncher") and not shutil.which("srun"):
+        return "This machine has no SLURM (srun). Start the sweep on a login node, or use launcher=joblib."
+    if not is_search(hydra):
+        return None
+    overrides = OverridesParser.create().parse_overrides(list(hydra.overrides.task))
+    searched = {one.key_or_group for one in overrides if one.is_sweep_override()}
+    searched |= set(hydra.sweeper.get("params") or ())
+    if splits := searched & {"fold", "data.split", "data.split_seed"}:
+        return f"A search would only find the easiest {splits.pop()}. Give it one value."
+    if (
+        not searched
+        and not hydra.sweeper.get("custom_search_space")
+        and not hydra.sweeper.get("search_space")
+    ):
+        return "There is nothing to search. Give a range, as in 'model.lr=tag(log,interval(1e-4,1e-1))'."
+    return None

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ConfigDict, PositiveInt
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.plugins import TorchCheckpointIO
-from pytorch_lightning.utilities.exceptions import MisconfigurationException
+from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException
 from torch.multiprocessing.spawn import ProcessRaisedException
 
 from fer.data.datamodule import DataModule
@@ -88,8 +88,10 @@ def fit(trainer: Trainer, model: Classifier, data: DataModule, checkpoint: Path 
         if isinstance(error, ValueError):
             raise
         raise FerError(f"The trainer settings do not work here: {error}") from error
-    except SystemExit as stop:  # Lightning's answer to Ctrl-C and SIGTERM
-        raise KeyboardInterrupt from stop
+    except SystemExit as stop:
+        if isinstance(stop, SIGTERMException) or isinstance(stop.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from stop  # Lightning's answer to SIGTERM and Ctrl-C
+        raise  # submitit's, with the status that requeues the job
     finally:
         for process in getattr(trainer.strategy.launcher, "procs", []):
             process.kill()
