@@ -2,6 +2,7 @@ defaults:
   - _self_
   - shared/hydra
   - ensemble: weighted
+  - data: null  # another data set to test the runs on
 
 output_dir: outputs
 members: []  # models by name, or run folders. By default every finished run.
@@ -21,7 +22,9 @@ hydra:
 
         fer evaluate
         fer evaluate ensemble=subsets members=[mlc,mlp]
+        fer evaluate data=folder data.path=other_pictures
 
-      ensemble= is weighted, average, subsets or none. Override any of these settings:
+      ensemble= is weighted, average, subsets or none. data= tests the runs on another data set.
+      Override any of these settings:
 
       $CONFIG

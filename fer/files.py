@@ -58,3 +58,7 @@ def new_folder(parent: Path, name: str, *, dated: bool = True) -> Path:
                 folder = parent / f"{stem}_{next(attempts)}"
     except OSError as error:
         raise FerError(f"Cannot write in {parent}: {error.strerror}. Choose another output_dir=.") from error
+
+
+def usual_data_dir() -> Path:
+    return Path(os.environ.get("FER_DATA_DIR", "data"))

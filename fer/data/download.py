@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from fer.console import out
 from fer.errors import FerError
-from fer.files import replacing
+from fer.files import replacing, usual_data_dir
 
 
 class Download(NamedTuple):
@@ -77,7 +77,7 @@ def main(arguments: Sequence[str]) -> None:
     parser.add_argument(
         "--data-dir",
         type=Path,
-        default=os.environ.get("FER_DATA_DIR", "data"),
+        default=usual_data_dir(),
         help="where to put it (default: $FER_DATA_DIR, else data)",
     )
     options = parser.parse_args(arguments)

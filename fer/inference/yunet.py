@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from fer.errors import FerError
+from fer.files import usual_data_dir
 
 FILE = "face_detection_yunet_2023mar.onnx"
 REPOSITORY = "opencv/face_detection_yunet"
@@ -13,7 +14,7 @@ SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
 
 
 def load_weights(data_dir: Path | None = None) -> bytes:
-    own = (data_dir or Path(os.environ.get("FER_DATA_DIR", "data"))).expanduser() / "weights" / FILE
+    own = (data_dir or usual_data_dir()).expanduser() / "weights" / FILE
     path = own if own.exists() else _download(own)
     weights = path.read_bytes()
     if hashlib.sha256(weights).hexdigest() != SHA256:

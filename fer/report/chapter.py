@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from fer.analysis.audit import Audit
 from fer.analysis.differences import compare
+from fer.analysis.held_out import Clusters
 from fer.analysis.scores import rank
+from fer.data.samples import Samples
 from fer.evaluation.results import GroupResult
-from fer.report.blocks import Chapter, Missing, Section
+from fer.report.blocks import Chapter, Missing, Section, Table
 from fer.report.confidence import calibration
 from fer.report.ensembles import ensembles
 from fer.report.leaks import audit_section
@@ -47,3 +49,22 @@ def full_chapter(
         sections.append(audit_section(Audit.of(source.samples, source.splits), models))
     missing = [block.text for section in sections for block in section.blocks if isinstance(block, Missing)]
     return Chapter(group.title, sections, answer(standings, differences), missing)
+
+
+def chapter_elsewhere(result: GroupResult, samples: Samples, settings: ReportSettings) -> Chapter:
+    """Of runs that were scored on `samples`, which are not their own data."""
+    source = Source(samples, clusters=Clusters.in_data(samples, "clip"))
+    standings = rank(result.group, source.clusters)
+    models = [standing.model for standing in standings]
+    differences = compare(models, source.clusters)
+    method = "A model's folds count as its seeds, and unseen samples have no near copy in its training data."
+    sections = [
+        Section("What was scored", [*result.notes, method]),
+        ranking(result.group, standings, source.clusters.unit),
+        differences_section(differences, source.clusters.unit),
+        errors(models, source, settings.mistakes),
+    ]
+    if result.ensembles:
+        caption = "With the weights from the runs' own data."
+        sections.append(Section("Ensembles", [Table.of("Ensembles", result.ensemble_rows(), caption)]))
+    return Chapter(result.group.title, sections, answer(standings, differences))

@@ -7,11 +7,12 @@ from typing import Any
 from fer.console import out, show_table, warn
 from fer.errors import FerError
 from fer.evaluation.results import GroupResult, evaluate_group
-from fer.files import new_folder
+from fer.files import new_folder, usual_data_dir
 from fer.memory import large_imports
 from fer.report.blocks import Block, Chapter, Section, Table
 from fer.report.page import write_report
 from fer.report.sources import ReportSettings
+from fer.runs import layout
 from fer.runs.groups import Group
 from fer.settings import Settings
 
@@ -20,6 +21,7 @@ class EvaluationSettings(Settings):
     output_dir: str
     members: list[str]
     ensemble: dict[str, Any]
+    data: dict[str, Any] | None = None  # another data set to test on
     data_dir: str | None
     trust: list[str]
     report: ReportSettings
@@ -38,7 +40,10 @@ def write_evaluation(
     method = options.pop("method")
     results = [evaluate_group(group, method, options, bool(settings.members)) for group in groups]
     # Everything is computed first, so that a wrong setting leaves no folder.
-    chapters = [_chapter(result, settings) for result in results]
+    if settings.data:
+        results, chapters = _elsewhere(results, settings.data, settings)
+    else:
+        chapters = [_chapter(result, settings) for result in results]
     folder = new_folder(settings.folder, "evaluation")
     for result, chapter in zip(results, chapters, strict=True):
         show_table(result.group.title, result.model_rows())
@@ -52,7 +57,31 @@ def write_evaluation(
             members = "_".join(ensemble.names) if len(result.ensembles) > 1 else ""
             name = f"{result.group.runs[0].metrics.data}_{ensemble.method} {members}"
             ensemble.write(new_folder(folder, name, dated=False))
+        if settings.data:
+            for run in result.group.runs:
+                run.predictions.write(new_folder(folder, run.folder.name, dated=False) / layout.PREDICTIONS)
     out.print(f"\nReport: {write_report([*opening, *chapters], folder)}")
+
+
+def _elsewhere(
+    homes: Sequence[GroupResult], data: dict[str, Any], settings: EvaluationSettings
+) -> tuple[list[GroupResult], list[Chapter]]:
+    with large_imports():
+        from fer.evaluation.elsewhere import OtherData, UnfitError, score_elsewhere  # imports PyTorch
+        from fer.report.chapter import chapter_elsewhere
+
+    other = OtherData.read(data, Path(settings.data_dir or usual_data_dir()))
+    results, faults = [], []
+    for home in homes:
+        try:
+            results.append(score_elsewhere(home, other, settings.data_dir, settings.trust))
+        except UnfitError as error:
+            faults.append(str(error))
+    if not results:
+        raise FerError(f"No run can be tested on this data. {' '.join(faults)}")
+    for fault in faults:
+        warn(f"Left out. {fault}")
+    return results, [chapter_elsewhere(result, other.samples, settings.report) for result in results]
 
 
 def _check_layers(groups: Sequence[Group], settings: ReportSettings) -> None:

@@ -118,8 +118,8 @@ def _bucket(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Ru
 
 
 def _settings(run: Run) -> dict[str, Any]:
-    settings = recipe(run.config).items()
-    return {key: value for key, value in settings if key not in NOT_THE_MODEL and value is not None}
+    """An option that is switched off is the same as one that the run's release did not have."""
+    return {key: value for key, value in recipe(run.config).items() if key not in NOT_THE_MODEL and value}
 
 
 def _hardware(run: Run) -> tuple[Any, ...]:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from hydra.utils import get_class
 
-from fer.errors import FerError
+from fer.errors import USER_ERRORS, FerError, describe
+from fer.files import usual_data_dir
 from fer.runs import layout
 from fer.runs.reader import Run
 
@@ -56,14 +57,21 @@ def load_model(run: Run, trust: Sequence[str] = ()) -> "Classifier":
     return model.eval()
 
 
-def load_data(run: Run, data_dir: Path | None = None, trust: Sequence[str] = ()) -> "DataModule":
-    """A run's samples and split. `data_dir` says where the data lies now, if it has moved."""
+def load_data(run: Run, data_dir: Path | str | None = None, trust: Sequence[str] = ()) -> "DataModule":
+    """A run's samples and split: under `data_dir`, where the run found them, or in the usual place."""
     from fer.data.datamodule import DataModule  # imports PyTorch
 
     check_trust(run.folder, run.config, trust)
-    place = data_dir or run.config["data_dir"]
-    data = build(run.config["data"], DataModule, data_dir=place, fold=run.metrics.fold)
-    data.load()
-    if data.samples.fingerprint != run.metrics.fingerprint:
-        raise FerError(f"The data under {place} is not what {run.folder} was trained on.")
-    return data
+    places = (data_dir, run.config.get("data_dir"), usual_data_dir())
+    faults = []
+    for place in dict.fromkeys(Path(place) for place in places if place):
+        try:
+            data = build(run.config["data"], DataModule, data_dir=place, fold=run.metrics.fold)
+            data.load()
+            if data.samples.fingerprint == run.metrics.fingerprint:
+                return data
+            where = run.config["data"].get("path") or place
+            faults.append(f"The data under {where} is not what {run.folder} was trained on.")
+        except USER_ERRORS as error:
+            faults.append(describe(error))
+    raise FerError(faults[0])

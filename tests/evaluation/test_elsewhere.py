@@ -1,0 +1,86 @@
+"""`fer evaluate data=…`: finished runs, scored on another data set."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from PIL import Image
+from sklearn.metrics import accuracy_score
+
+from fer.data.synthetic import generate
+from fer.models.shallow_cnn import ShallowCNN
+from tests.commands import TINY_CNN, TINY_DATA, TINY_MLP, assert_refused, evaluate, fer, predictions, train
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    root = tmp_path_factory.mktemp("home")
+    return root, [train(root, *TINY_CNN, *TINY_DATA, f"model.lr={rate}") for rate in (0.01, 0.03)]
+
+
+def write_folders(root, samples, renamed):
+    for row, (image, label) in enumerate(zip(samples.images, samples.labels, strict=True)):
+        if name := renamed.get(samples.classes[label], samples.classes[label].title()):
+            (root / name).mkdir(parents=True, exist_ok=True)
+            Image.fromarray(image[0]).save(root / name / f"{row}.png")
+    return ("data=folder", f"data.path={root}")
+
+
+def test_classes_match_by_name_and_the_others_are_named(home, tmp_path):
+    (root, runs), samples = home, generate(70, seed=5)
+    data = write_folders(tmp_path, samples, {"fear": "worried", "disgust": None})
+    result, folder = evaluate(root, *data)
+    for text in (result.out, (folder / "report.html").read_text()):
+        assert "left out: worried (10)" in text
+        assert "may not answer: disgust, fear" in text
+
+    rows = predictions(folder / runs[0].name)
+    shared = ["angry", "happy", "sad", "surprise", "neutral"]
+    assert (len(rows), list(rows)[3:]) == (50, [f"p_{name}" for name in shared])
+    numbers = rows.id.str.extract(r"(\d+)\.png")[0].astype(int).to_numpy()
+    assert rows.label.tolist() == [samples.classes[label] for label in samples.labels[numbers]]
+    model = ShallowCNN.load_from_checkpoint(runs[0] / "best.ckpt", weights_only=True).eval()
+    logits = model(torch.from_numpy(samples.images[numbers]))[:, list(map(samples.classes.index, shared))]
+    expected = logits.softmax(dim=1).detach().numpy()
+    np.testing.assert_allclose(rows.filter(like="p_"), expected, atol=1e-5)
+    ranking = pd.read_csv(next(folder.glob("tables/*_ranking.csv")), index_col=0)
+    accuracy = accuracy_score(rows.label, np.array(shared)[expected.argmax(axis=1)])
+    assert ranking["Test %"]["shallow_cnn lr=0.01"] == pytest.approx(100 * accuracy, abs=0.006)
+
+
+def test_an_ensemble_keeps_the_weights_from_home(home, tmp_path):
+    folders = [
+        evaluate(home[0], *data)[1]
+        for data in (["report.full=false"], write_folders(tmp_path, generate(70, 5), {}))
+    ]
+    at_home, away = (json.loads(next(folder.glob("*/ensemble.json")).read_text()) for folder in folders)
+    assert away["weights"] == pytest.approx(at_home["weights"])
+
+
+def test_copies_of_training_pictures_are_not_unseen(home, tmp_path):
+    samples = generate(140)
+    _, folder = evaluate(home[0], *write_folders(tmp_path, samples, {}), "ensemble=average")
+    (ensemble,) = folder.glob("*/ensemble.json")
+    rows = predictions(ensemble.parent)
+    rows = rows[samples.splits[rows.id.str.extract(r"(\d+)\.png")[0].astype(int)] != "train"]
+    accuracy = accuracy_score("p_" + rows.label, rows.filter(like="p_").idxmax(axis=1))
+    assert json.loads(ensemble.read_text())["test_accuracy_unseen"] == pytest.approx(accuracy)
+
+
+def test_a_test_split_is_used_where_there_is_one(home, data_dir):
+    result, _ = evaluate(home[0], "data=fer2013", f"data_dir={data_dir}", "ensemble=none")
+    assert "Scored 28 samples, of its test split" in result.out
+
+
+def test_what_cannot_be_tested_is_refused(home, tmp_path, data_dir):
+    names = {name: name[::-1] for name in generate(7).classes}
+    data = write_folders(tmp_path / "pictures", generate(70), names)
+    assert_refused(fer("evaluate", f"output_dir={home[0]}", *data), "same name", "yppah")
+    assert_refused(fer("evaluate", f"output_dir={home[0]}", "data=folder", "data.path=gone"), "gone does not")
+    common = (f"output_dir={tmp_path}", f"data_dir={data_dir}")
+    train(tmp_path, *TINY_MLP, common[1])
+    assert_refused(fer("evaluate", *common, "data=sfew_images"), "were trained on these samples")
+    assert_refused(fer("evaluate", *common, "data=fer2013"), "takes features")
+    assert not list(tmp_path.glob("*evaluation"))
