@@ -16,6 +16,7 @@ class Augmentation(Settings):
     scale: float = Field(default=0, ge=0, lt=1)  # a share of the size, either way
     shift: float = Field(default=0, ge=0, lt=1)  # a share of the side, either way
     erase: float = Field(default=0, ge=0, le=1)  # the chance that a rectangle is blanked
+    blur: float = Field(default=0, ge=0, le=0.1)  # the widest Gaussian's deviation, as a share of the side
     light: float = Field(default=0, ge=0, lt=1)  # a share of the contrast and brightness, either way
     mixup: float = Field(default=0, ge=0, le=4)  # the Beta distribution's alpha (Zhang et al., 2018)
 
@@ -32,6 +33,7 @@ class Augmentation(Settings):
             images = resize(images, size)
             if self.flip:
                 images = torch.where(_uniform(images, 1, 1, 1) < 0, images.flip(-1), images)
+        images = self._blur(images) if self.blur else images
         images = self._relight(images) if self.light else images
         return self._erase(images) if self.erase else images
 
@@ -43,6 +45,14 @@ class Augmentation(Settings):
         share = torch.distributions.Beta(alpha, alpha, validate_args=False).sample()  # checks would wait
         labels = labels if labels.ndim == 2 else F.one_hot(labels, classes).float()
         return images.lerp(images.roll(1, 0), share[..., None, None]), labels.lerp(labels.roll(1, 0), share)
+
+    def _blur(self, images: Tensor) -> Tensor:
+        """A third of the images stay sharp."""
+        deviation = 2 * self.blur * (0.25 + 0.75 * _uniform(images, 1, 1, 1)).clamp(min=1e-3)
+        centres = _pixel_centres(images.shape[-1], images.device)
+        closeness = -((centres[:, None] - centres) / deviation).square() / 2
+        weights = closeness.clamp(min=-30).softmax(dim=-1)  # denormal numbers would slow the products
+        return weights @ images @ weights.mT
 
     def _relight(self, images: Tensor) -> Tensor:
         contrast, brightness = 1 + self.light * _uniform(images, 2, 1, 1, 1).transpose(0, 1)

@@ -39,16 +39,20 @@ def read_votes(path: Path) -> tuple[np.ndarray, np.ndarray]:
 
 
 def relabel(faces: Samples, votes: np.ndarray, classes: tuple[str, ...], soft: bool) -> Samples:
-    """Drop single votes, then keep a face whose top class has over half of the rest."""
-    votes = np.where(votes > 1, votes, 0)
-    labels = votes.argmax(axis=1)
-    kept = (2 * votes.max(axis=1) > votes.sum(axis=1)) & (labels < len(classes))
-    shares = votes[kept, : len(classes)]
+    """Drop single votes, then keep a face whose top class has over half of the rest.
+
+    Soft labels need no majority, so with them a face trains if over half of its votes are for the classes.
+    """
     assert faces.images is not None and faces.splits is not None
+    votes = np.where(votes > 1, votes, 0)
+    shares = votes[:, : len(classes)]
+    support = np.where(soft & (faces.splits == "train"), shares.sum(axis=1), shares.max(axis=1))
+    kept = 2 * support > votes.sum(axis=1)
+    shares = shares[kept]
     return Samples(
         classes=classes,
         ids=faces.ids[kept],
-        labels=labels[kept],
+        labels=shares.argmax(axis=1),
         images=faces.images[kept],
         splits=faces.splits[kept],
         soft_labels=shares / shares.sum(axis=1, keepdims=True) if soft else None,

@@ -1,7 +1,6 @@
 """`fer export`: writes a run or an ensemble as one ONNX file, once it gives the same answers."""
 
 import argparse
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +9,9 @@ from fer.errors import FerError
 from fer.files import replacing
 
 
-def export(folder: Path, output: Path, data_dir: Path | None, trust: Sequence[str], calibrate: bool) -> None:
+def export(
+    folder: Path, output: Path, data_dir: Path | None, trust: Sequence[str], calibrate: bool, half: bool
+) -> None:
     # Slow to import, and help needs none of them.
     from fer.data.sfew import SfewImages
     from fer.export.check import TOLERANCE, largest_difference
@@ -27,8 +28,6 @@ def export(folder: Path, output: Path, data_dir: Path | None, trust: Sequence[st
             raise FerError(f"{run.folder} learnt from a table, not from pictures. Export an image model.")
         models.append(model)
     first = members[0].run
-    if data_dir is None and not Path(first.config["data_dir"]).expanduser().exists():
-        data_dir = Path(os.environ.get("FER_DATA_DIR", "data"))
     try:
         data = load_data(first, data_dir, trust)
     except FerError as error:
@@ -50,12 +49,13 @@ def export(folder: Path, output: Path, data_dir: Path | None, trust: Sequence[st
         crops_stay_whole=data.samples.given_as_crops,
     )
     voters = [Voter(model, m.weight, classes, side) for m, model in zip(members, models, strict=True)]
-    content = to_onnx(voters, description)
+    content = to_onnx(voters, description, half)
     difference, count = largest_difference(ExportedModel(content, output), members, models, data.samples)
     if not difference <= TOLERANCE:
+        cure = "Export without --half." if half else "If its files were changed, restore them or train again."
         raise FerError(
             f"The exported probabilities differ from those of {folder} by up to {difference:.3g}, so nothing "
-            "was written. If its checkpoint or predictions were changed, restore them or train again."
+            f"was written. {cure}"
         )
     output.parent.mkdir(parents=True, exist_ok=True)
     with replacing(output) as file:
@@ -71,9 +71,10 @@ def main(arguments: Sequence[str]) -> None:
     add("--output", type=Path, required=True, metavar="FILE.onnx")
     add("--data-dir", type=Path, help="where the run's data lies now, if it has moved")
     add("--no-calibration", action="store_true", help="keep the run's own probabilities")
+    add("--half", action="store_true", help="store the weights in float16, which halves the file")
     add("--trust", action="append", default=[], metavar="CLASS", help="a class from outside ferlab to import")
     options = parser.parse_args(arguments)
     if options.output.suffix.lower() != ".onnx":  # which also keeps it off the run's own files
         raise FerError(f"Cannot write {options.output}. Name a file that ends in .onnx.")
     folder, output = options.folder.expanduser(), options.output.expanduser()
-    export(folder, output, options.data_dir, options.trust, not options.no_calibration)
+    export(folder, output, options.data_dir, options.trust, not options.no_calibration, options.half)

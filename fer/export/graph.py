@@ -1,10 +1,13 @@
 """The whole answer as one ONNX graph: from bytes to calibrated probabilities."""
 
 import logging
+import math
 import warnings
 from collections.abc import Sequence
 
+import onnx
 import torch
+from onnx import helper, numpy_helper
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -12,6 +15,8 @@ from torch.nn import functional as F
 from fer.errors import FerError
 from fer.inference.model import INPUT, METADATA_KEY, OUTPUT, Description
 from fer.models.image import ImageClassifier
+
+FEWEST_HALVED = 4096  # values in a tensor; smaller ones save little, and may be constants that must be exact
 
 
 class Voter(nn.Module):
@@ -44,7 +49,7 @@ class Answer(nn.Module):
         return (mixed.clamp(min=1e-12).log() / self.temperature).softmax(dim=1)
 
 
-def to_onnx(voters: Sequence[Voter], description: Description) -> bytes:
+def to_onnx(voters: Sequence[Voter], description: Description, half: bool) -> bytes:
     example = torch.zeros(
         2, 1 if description.grey else 3, description.size, description.size, dtype=torch.uint8
     )
@@ -66,4 +71,16 @@ def to_onnx(voters: Sequence[Voter], description: Description) -> bytes:
     assert program is not None
     ClearMetadataAndDocStringPass()(program.model)  # each node holds a stack trace, with the user's paths
     program.model.metadata_props[METADATA_KEY] = description.to_json()
-    return program.model_proto.SerializeToString()
+    model = program.model_proto
+    if half:
+        _store_in_half_precision(model.graph)
+    return model.SerializeToString()
+
+
+def _store_in_half_precision(graph: onnx.GraphProto) -> None:
+    """The runtime turns the weights back as it loads them, so it computes as before."""
+    for weights in graph.initializer:
+        if weights.data_type == onnx.TensorProto.FLOAT and math.prod(weights.dims) > FEWEST_HALVED:
+            name, values = weights.name, numpy_helper.to_array(weights).astype("float16")
+            weights.CopyFrom(numpy_helper.from_array(values, f"{name}.half"))
+            graph.node.insert(0, helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))

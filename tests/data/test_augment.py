@@ -1,4 +1,6 @@
+import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter
 
 from fer.data.augment import Augmentation
 
@@ -49,3 +51,13 @@ def test_mixup_blends_images_and_labels_alike():
     assert same(images, (labels @ IMAGES.flatten(1).float()).view_as(IMAGES)).all()
     assert torch.allclose(labels.sum(dim=1), torch.ones(64))
     assert not same(images, IMAGES).all()
+
+
+def test_blur_ranges_from_none_to_its_widest_gaussian():
+    torch.manual_seed(0)
+    dot = torch.zeros(600, 1, 25, 25)
+    dot[..., 12, 12] = 100
+    blurred = Augmentation(blur=0.06).apply(dot, 25)
+    widest = blurred[blurred[:, 0, 12, 12].argmin(), 0]
+    np.testing.assert_allclose(widest, gaussian_filter(dot[0, 0], 0.06 * 25), atol=0.15)
+    assert 0.3 < same(blurred, dot).float().mean() < 0.55

@@ -23,7 +23,7 @@ def write_ferplus(folder, rows=70):
 
 def test_follows_the_majority_protocol(tmp_path):
     write_ferplus(tmp_path)
-    data = FerPlus(tmp_path, soft_labels=True)
+    data = FerPlus(tmp_path)
     data.load()
     assert data.samples.ids[:3].tolist() == ["0", "3", "4"]
     assert [data.samples.classes[label] for label in data.samples.labels[:3]] == [
@@ -31,7 +31,16 @@ def test_follows_the_majority_protocol(tmp_path):
         "angry",
         "contempt",
     ]
-    assert np.allclose(data.samples.soft_labels[0], [0, 0, 0, 2 / 3, 0, 1 / 3, 0, 0])
+
+
+def test_with_soft_labels_faces_without_a_majority_train_and_are_not_scored(tmp_path):
+    write_ferplus(tmp_path)
+    data = FerPlus(tmp_path, soft_labels=True)
+    data.load()
+    shares = [[0, 0, 0, 2 / 3, 0, 1 / 3, 0, 0], [0, 0, 0, 1 / 2, 0, 0, 1 / 2, 0]]
+    assert np.allclose(data.samples.soft_labels[:2], shares)
+    kinds = data.samples.ids.astype(int) % len(VOTES)
+    assert [set(kinds[part]) for part in data.split] == [{0, 1, 3, 4}, {0, 3, 4}, {0, 3, 4}]
 
 
 def test_soft_labels_change_the_training_and_not_the_scoring(tmp_path):

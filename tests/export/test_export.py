@@ -53,6 +53,15 @@ def test_a_run_keeps_its_answers_and_is_calibrated_on_validation(run, tmp_path):
     assert temperature == pytest.approx(tried[np.argmax(likelihoods)], rel=0.03)
 
 
+def test_half_precision_halves_the_file_and_keeps_the_answers(tmp_path):
+    folder = train(tmp_path, *FAST_CNN, *TINY_DATA, "model.widths=[32,128]")
+    for name, options in (("whole.onnx", ()), ("half.onnx", ("--half",))):
+        export(folder, tmp_path / name, "--no-calibration", *options)
+    assert (tmp_path / "half.onnx").stat().st_size < 0.55 * (tmp_path / "whole.onnx").stat().st_size
+    answers = answers_on_held_out_faces(tmp_path / "half.onnx", folder, tmp_path)
+    np.testing.assert_allclose(answers, commands.probabilities(folder), atol=5e-3)
+
+
 def test_an_ensemble_of_two_sizes_after_its_folder_has_moved(run, tmp_path):
     shutil.copytree(run, tmp_path / "before" / run.name)
     train(tmp_path / "before", *TINY_CNN, *TINY_DATA)
