@@ -10,14 +10,10 @@ model:
   batch_size: 256
   optimizer: muon
   lr: 0.003
-  weight_decay: 0.05
   muon:
     lr: 0.015
     momentum: 0.85
   augment:
-    rotate: 15.0
-    scale: 0.15
-    shift: 0.08
     erase: 0.4
     light: 0.25
     mixup: 0.2

@@ -8,17 +8,22 @@ model:
   backbone: resnet18
   pretrained: true
   drop_path: 0.0
-  input_size: 96
+  input_size: 112
+  growth: [0.57, 0.57, 0.86, 1.0]
   batch_size: 128
   least_batches: 16
-  lr: 0.003  # suits resnet18 and a few hundred pictures; transformers need far less
+  least_samples: 2000
+  lr: null  # 0.003 for a backbone with batch norm, else 0.0001
+  weight_decay: 0.05
   schedule: linear
   label_smoothing: 0.1
   augment:
     flip: true
-    rotate: 10.0
-    scale: 0.1
+    rotate: 15.0
+    scale: 0.15
     shift: 0.08
+    erase: 0.25
+    light: 0.3
   test_flip: true
 
 trainer:

@@ -5,6 +5,7 @@ defaults:
 input_size: 48  # null: the data's own size
 batch_size: 64
 least_batches: 1  # in an epoch; a small data set gets smaller batches
+least_samples: 0  # in an epoch; a small data set is passed over up to four times
 growth: [1.0]  # shares of input_size, each for an equal part of the epochs
 muon:  # with optimizer=muon, for the convolutions
   lr: 0.01
@@ -16,6 +17,7 @@ augment:
   scale: 0.0
   shift: 0.0
   erase: 0.0
+  blur: 0.0
   light: 0.0
   mixup: 0.0
 test_flip: false

@@ -1,14 +1,15 @@
 """Finds copies and near copies of samples, in memory that grows only with their number."""
 
 import hashlib
+from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image
 
 NEAR = 0.99  # the correlation above which two pictures are one
+REACH = (2 * (1 - NEAR)) ** 0.5 + 1e-3  # with room for float32's rounding
 SIDE, CELL = 48, 6
-QUERIES_AT_ONCE, ROWS_AT_ONCE = 64, 2048
-ROUNDING = 1e-4  # of float32, so that the quick test drops no true match
+LEAF, ROWS_AT_ONCE = 256, 2048
 
 
 def content_numbers(inputs: np.ndarray) -> np.ndarray:
@@ -37,35 +38,56 @@ def picture(image: np.ndarray) -> Image.Image:
 
 def near_copies(queries: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Mark the thumbnails that have a near copy among the known ones."""
-    return np.isin(np.arange(len(queries)), near_pairs(queries, known)[0])
+    marked = np.zeros(len(queries), dtype=bool)
+    for rows, _ in near_pairs(queries, known):
+        marked[rows] = True
+    return marked
 
 
-def near_pairs(queries: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pair the positions of thumbnails that, as they are or mirrored, correlate above NEAR.
+def near_pairs(queries: np.ndarray, known: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Pair the positions of thumbnails that, as they are or mirrored, correlate above NEAR, a few at a time.
 
-    Two unit vectors correlate that well only if they lie within a set distance, and a projection never
-    lengthens a distance. So 64 cell means rule out nearly every pair, and no match is lost.
+    Two unit vectors correlate that well only if they lie within REACH, and a projection never lengthens
+    a distance. So the means of 64 cells rule out nearly every pair, and no match is lost.
     """
-    both_ways = np.concatenate([queries, queries[:, :, ::-1]])
-    sketches, known_sketches = _sketches(both_ways), _sketches(known)
-    # With these two columns a product gives 1 - distance² / 2, which bounds the correlation from above.
-    sketches = np.column_stack(
-        [sketches, 1 - np.square(sketches).sum(axis=1) / 2, np.ones_like(sketches[:, 0])]
-    )
-    known_sketches = np.column_stack(
-        [known_sketches, np.ones_like(known_sketches[:, 0]), -np.square(known_sketches).sum(axis=1) / 2]
-    )
-    pairs = [np.empty((2, 0), dtype=int)]
-    for start in range(0, len(both_ways), QUERIES_AT_ONCE):
-        block = slice(start, start + QUERIES_AT_ONCE)
-        bounds = (sketches[block] @ known_sketches.T).max(axis=0)
-        suspects, units = np.flatnonzero(bounds > NEAR - ROUNDING), _units(both_ways[block])
-        for first in range(0, len(suspects), ROWS_AT_ONCE):
-            others = suspects[first : first + ROWS_AT_ONCE]
-            rows, columns = np.nonzero(units @ _units(known[others]).T > NEAR)
-            pairs.append(np.stack([(start + rows) % len(queries), others[columns]]))
-    one, other = np.concatenate(pairs, axis=1)
-    return one, other
+    cells = _cells()
+    sample = _units(known[:: -(-len(known) // ROWS_AT_ONCE)]) @ cells
+    basis = cells @ np.linalg.eigh(sample.T @ sample)[1]  # turned so that a few axes hold most of the spread
+    known_sketches = _sketches(known, basis)
+    for side in (queries, queries[:, :, ::-1]):
+        sketches = _sketches(side, basis)
+        for rows, others in _neighbours(sketches, known_sketches):
+            one, other = sketches[:, rows], known_sketches[:, others]
+            # The same as a squared distance under REACH², with less work for each pair.
+            margins = one.T @ other - np.square(other).sum(axis=0) / 2
+            close = margins > (np.square(one).sum(axis=0)[:, None] - REACH**2) / 2
+            rows, others = rows[close.any(axis=1)], others[close.any(axis=0)]
+            if len(rows):
+                found_rows, found_others = np.nonzero(_units(side[rows]) @ _units(known[others]).T > NEAR)
+                yield rows[found_rows], others[found_others]
+
+
+def _neighbours(queries: np.ndarray, known: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Halve the known sketches as a k-d tree does, and yield each leaf with the queries that can reach it.
+
+    scipy's tree takes the queries one by one, and is ten times slower than products of whole leaves.
+    """
+    pending = [(np.arange(queries.shape[1]), np.arange(known.shape[1]))]
+    while pending:
+        rows, others = pending.pop()
+        if len(others) <= LEAF:
+            yield from ((rows[at : at + ROWS_AT_ONCE], others) for at in range(0, len(rows), ROWS_AT_ONCE))
+        elif len(rows):
+            axis = known[:, others[:: len(others) // LEAF]].var(axis=1).argmax()
+            others, half = others[known[axis, others].argsort()], len(others) // 2
+            beyond = queries[axis, rows] - known[axis, others[half]]
+            pending += [(rows[beyond < REACH], others[:half]), (rows[beyond > -REACH], others[half:])]
+
+
+def _sketches(images: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Shaped (axis, image)."""
+    starts = range(0, len(images), ROWS_AT_ONCE)
+    return np.concatenate([_units(images[start : start + ROWS_AT_ONCE]) @ basis for start in starts]).T
 
 
 def _units(images: np.ndarray) -> np.ndarray:
@@ -75,8 +97,7 @@ def _units(images: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
 
 
-def _sketches(images: np.ndarray) -> np.ndarray:
+def _cells() -> np.ndarray:
+    """An orthonormal basis, with a column for each square of CELL by CELL pixels."""
     cells = np.kron(np.eye(SIDE // CELL), np.ones((CELL, 1)))
-    basis = (np.kron(cells, cells) / CELL).astype(np.float32)  # orthonormal, a column for each cell
-    starts = range(0, len(images), ROWS_AT_ONCE)
-    return np.concatenate([_units(images[start : start + ROWS_AT_ONCE]) @ basis for start in starts])
+    return (np.kron(cells, cells) / CELL).astype(np.float32)

@@ -16,6 +16,8 @@ from fer.errors import FerError
 from fer.inference.folders import find_files
 from fer.settings import Settings
 
+MOST_BYTES_ON_DEVICE = 2**31
+
 # A sweep's jobs share one process, so the last data set that was read serves the next job too.
 _last_read: dict[object, Samples] = {}
 
@@ -70,9 +72,9 @@ class DataModule(LightningDataModule):
             if not len(positions):
                 raise FerError(f"The data has no usable {name} samples. Check that it is whole.")
 
-    def serve(self, inputs: Tensor, batch_size: int | None, seed: int) -> None:
+    def serve(self, inputs: Tensor, batch_size: int | None, seed: int, passes: int = 1) -> None:
         """Set what the model takes for each sample. No `batch_size` means one batch of everything."""
-        self.inputs, self.batch_size, self.seed = inputs, batch_size, seed
+        self.inputs, self.batch_size, self.seed, self.passes = inputs, batch_size, seed, passes
 
     @property
     def watched(self) -> str | None:
@@ -83,7 +85,9 @@ class DataModule(LightningDataModule):
 
     def train_dataloader(self) -> Batches:
         soft = self.samples.soft_labels
-        batches = self._batches(self.split.train, self.samples.labels if soft is None else soft)
+        batches = self._batches(
+            np.tile(self.split.train, self.passes), self.samples.labels if soft is None else soft
+        )
         if self.batch_size and (trainer := self.trainer):
             batches.shuffle_seed = lambda: derive_seed(self.seed, trainer.current_epoch)
         return batches
@@ -93,7 +97,8 @@ class DataModule(LightningDataModule):
 
     def _batches(self, positions: np.ndarray, labels: np.ndarray) -> Batches:
         assert self.trainer is not None
-        device = self.trainer.strategy.root_device
+        fits = self.inputs.nbytes <= MOST_BYTES_ON_DEVICE  # if not, Lightning moves each batch
+        device = self.trainer.strategy.root_device if fits else self.inputs.device
         self.inputs, targets = self.inputs.to(device), torch.from_numpy(labels).to(device)
         batches = Batches(self.inputs, targets, torch.from_numpy(positions), len(positions))
         if self.batch_size:

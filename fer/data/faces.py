@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, Protocol
 
 import numpy as np
 from filelock import FileLock
@@ -22,7 +22,11 @@ from fer.inference.pictures import decode_picture, read_picture, to_square
 
 CACHE_VERSION = 1  # raise it when decoding, detection or cropping changes
 
-Source = Path | bytes
+
+class Source(Protocol):
+    """A picture's file, or its place inside one."""
+
+    def read_bytes(self) -> bytes: ...
 
 
 class Decoding(NamedTuple):
@@ -32,7 +36,9 @@ class Decoding(NamedTuple):
 
 
 def decode(name: str, source: Source) -> np.ndarray:
-    return read_picture(source) if isinstance(source, Path) else decode_picture(io.BytesIO(source), name)
+    if isinstance(source, Path):
+        return read_picture(source)
+    return decode_picture(io.BytesIO(source.read_bytes()), name)
 
 
 def read_faces(sources: Mapping[str, Source], decoding: Decoding, data_dir: Path) -> np.ndarray:
@@ -51,7 +57,7 @@ def read_faces(sources: Mapping[str, Source], decoding: Decoding, data_dir: Path
         if not cache.exists() or cache.stat().st_size != pixels + len(sources):
             with replacing(cache) as file:
                 _write(file, sources, decoding, data_dir)
-    stored = np.asarray(np.memmap(cache, np.uint8, mode="c"))
+    stored = np.asarray(np.memmap(cache, np.uint8, mode="r"))  # a writable map may not exceed the memory
     if faceless := np.count_nonzero(stored[pixels:]):
         warn(f"No face was found in {faceless} of {len(sources)} pictures. They count, as whole pictures.")
     return stored[:pixels].reshape(shape).transpose(0, 3, 1, 2)
@@ -82,5 +88,5 @@ def _digest(sources: Mapping[str, Source], decoding: Decoding) -> str:
     """Of the pictures' content, so that a changed file is noticed and a moved one is not."""
     digest = hashlib.sha256(json.dumps([CACHE_VERSION, CROP, MIN_SCORE, decoding]).encode())
     for source in sources.values():
-        digest.update(hashlib.sha256(source.read_bytes() if isinstance(source, Path) else source).digest())
+        digest.update(hashlib.sha256(source.read_bytes()).digest())
     return digest.hexdigest()[:24]

@@ -20,9 +20,9 @@ ROWS_AT_ONCE = 256
 
 def read_fer2013(path: Path) -> Samples:
     rows = read_columns(path, ("emotion", "pixels", "usage"))
-    labels, splits, images = [], [], []
+    labels, splits, images = [], [], bytearray()  # which grows in place
     while chunk := list(itertools.islice(rows, ROWS_AT_ONCE)):
-        images.append(_parse_faces(path, {number: pixels for number, (_, pixels, _) in chunk}))
+        images += _parse_faces(path, {number: pixels for number, (_, pixels, _) in chunk}).data
         for number, (emotion, _, usage) in chunk:
             labels.append(parse_label(emotion, CLASSES, 0, f"{path}, row {number}"))
             if usage.lower() not in USAGES:
@@ -37,7 +37,7 @@ def read_fer2013(path: Path) -> Samples:
         classes=CLASSES,
         ids=np.arange(len(labels)).astype(str),
         labels=np.array(labels, dtype=np.int64),
-        images=np.concatenate(images),
+        images=np.frombuffer(images, np.uint8).reshape(-1, 1, SIDE, SIDE),
         splits=np.array(splits),
     )
 
@@ -47,7 +47,7 @@ def _parse_faces(path: Path, pixels_by_row: dict[int, str]) -> np.ndarray:
     counts = values.value_lengths().to_numpy()
     try:
         if (counts == SIDE * SIDE).all():
-            return values.flatten().cast(pa.uint8()).to_numpy().reshape(-1, 1, SIDE, SIDE)
+            return values.flatten().cast(pa.uint8()).to_numpy()
         cause = f"{counts[0]} pixels, not {SIDE * SIDE}"
     except pa.ArrowInvalid:
         cause = "a pixel is not a whole number from 0 to 255"

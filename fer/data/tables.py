@@ -2,12 +2,15 @@
 
 import csv
 import itertools
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 from python_calamine import CalamineError
 
+from fer.data.table_limits import check_spreadsheet, check_text
 from fer.errors import FerError
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -26,7 +29,7 @@ def read_rows(path: Path) -> Iterator[Row]:
             cells = [cell.strip() for cell in row]
             if any(cells):
                 yield number, cells
-    except (csv.Error, CalamineError) as error:
+    except (csv.Error, CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise FerError(f"{path} is not a readable table ({error}). Save it again as CSV or .xlsx.") from error
 
 
@@ -71,12 +74,14 @@ def parse_number(text: str) -> float | None:
 
 
 def _sheet_rows(path: Path) -> Iterator[Iterable[str]]:
+    check_spreadsheet(path)
     sheets = pd.read_excel(path, None, header=None, dtype=str, keep_default_na=False, engine="calamine")
     # Notes and cover sheets are shorter than the data.
     yield from max(sheets.values(), key=len).itertuples(index=False)
 
 
 def _csv_rows(path: Path) -> Iterator[Iterable[str]]:
+    check_text(path)
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         head = list(itertools.islice(file, HEADER_WITHIN_ROWS))
         separator = max(SEPARATORS, key=lambda mark: sum(line.count(mark) for line in head))

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -16,6 +16,7 @@ from fer.training.optimizers import Optimization, Schedule
 
 Batch = tuple[Tensor, Tensor]
 SMALLEST_BATCH = 16  # that `least_batches` leads to, as batch norm needs some
+MOST_PASSES = 4  # that `least_samples` leads to
 
 
 class Classifier(LightningModule):
@@ -28,6 +29,7 @@ class Classifier(LightningModule):
         classes: list[str]
         batch_size: PositiveInt | None = None  # none: all samples at once
         least_batches: PositiveInt = 1  # in an epoch; a small data set gets smaller batches
+        least_samples: NonNegativeInt = 0  # in an epoch; a small data set is passed over several times
         label_smoothing: float = Field(default=0, ge=0, lt=1)
         balance: float = Field(default=0, ge=0, le=1)  # 1 answers as if all classes were equally common
 
@@ -65,6 +67,10 @@ class Classifier(LightningModule):
         if self.settings.batch_size is None:
             return None
         return min(self.settings.batch_size, max(SMALLEST_BATCH, samples // self.settings.least_batches))
+
+    def passes_for(self, samples: int) -> int:
+        """Over the training samples, in each epoch."""
+        return min(max(round(self.settings.least_samples / samples), 1), MOST_PASSES)
 
     def epoch_limit(self) -> int | None:
         """The model's own limit, which applies beside `trainer.max_epochs`."""

@@ -11,6 +11,7 @@ from fer.data.augment import Augmentation, resize
 from fer.models.base import Batch, Classifier
 
 LUMA = (0.299, 0.587, 0.114)
+MOST_BYTES_SHRUNK = 2**30
 
 
 def to_grey(pixels: Tensor) -> Tensor:
@@ -57,20 +58,30 @@ class ImageClassifier(Classifier):
         self.network.to(memory_format=torch.channels_last)
 
     def prepare_inputs(self, inputs: Tensor, device: torch.device, precision: str) -> Tensor:
-        """Shrink large images once. Small ones are enlarged batch by batch, which saves memory."""
-        size = self.settings.input_size
-        if size < inputs.shape[-1]:
-            inputs = torch.cat([resize(part.float(), size).round().byte() for part in inputs.split(64)])
+        """Shrink large images once, if they then fit in memory. Otherwise each batch is shrunk."""
+        if len(inputs) * inputs.shape[1] * self.settings.input_size**2 <= MOST_BYTES_SHRUNK:
+            inputs = self.shrink(inputs)
         return inputs.contiguous(memory_format=torch.channels_last)
+
+    def shrink(self, images: Tensor) -> Tensor:
+        """Small images stay as they are, which saves memory, and are enlarged on their way in."""
+        size = self.settings.input_size
+        if images.ndim != 4 or images.shape[-1] <= size:
+            return images
+        images = torch.cat([resize(part.float(), size).round().byte() for part in images.split(64)])
+        return images.contiguous(memory_format=torch.channels_last)
 
     def training_size(self) -> int:
         """Early epochs learn as much from smaller images, which cost less."""
         growth, epochs_left = self.settings.growth, (self.trainer.max_epochs or 1) - self.current_epoch - 1
-        share = growth[-1 - epochs_left * len(growth) // (self.trainer.max_epochs or 1)]
+        return self.size_at(growth[-1 - epochs_left * len(growth) // (self.trainer.max_epochs or 1)])
+
+    def size_at(self, share: float) -> int:
         return max(16, round(share * self.settings.input_size))
 
     def on_after_batch_transfer(self, batch: Batch, dataloader_idx: int) -> Batch:
         images, labels = batch
+        images = self.shrink(images)
         if self.trainer.training and images.ndim == 4:
             images = self.settings.augment.apply(images, self.training_size())
             images, labels = self.settings.augment.mix(images, labels, len(self.settings.classes))
@@ -81,7 +92,7 @@ class ImageClassifier(Classifier):
         return self.network(pixels if self.training else resize(pixels.float(), self.settings.input_size))
 
     def probabilities(self, pixels: Tensor) -> Tensor:
-        views = [pixels]
+        views = [pixels := self.shrink(pixels)]
         if self.settings.test_crop < 1:
             side = round(self.settings.test_crop * pixels.shape[-1])
             views += [pixels[..., :side, :side], pixels[..., -side:, -side:]]

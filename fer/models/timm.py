@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 import timm
-from pydantic import Field
+import torch
+from pydantic import Field, PositiveFloat
 from torch import nn
 
 from fer.errors import FerError
@@ -15,6 +16,7 @@ from fer.models.transfer import pretrained
 class Timm(ImageClassifier):
     class Settings(ImageClassifier.Settings):
         backbone: str
+        lr: PositiveFloat | None = None  # type: ignore[assignment]
         pretrained: bool
         drop_path: float = Field(ge=0, lt=1)
 
@@ -25,14 +27,24 @@ class Timm(ImageClassifier):
         try:
             config = timm.get_pretrained_cfg(name, allow_unregistered=False)
             backbone = timm.create_model(name, **self._options())
+            if "img_size" in self._options():
+                self.settings = self.settings.model_copy(update={"growth": [1.0]})
+            for side in {self.size_at(share) for share in (min(self.settings.growth), 1)}:
+                with torch.no_grad():  # many take only some sizes, and say so only when they run
+                    backbone.eval()(torch.zeros(1, 3, side, side))
         except (RuntimeError, TypeError, AssertionError) as error:
             raise FerError(
                 f"timm cannot build model.backbone={name} at {self.settings.input_size} pixels ({error}). "
-                "`timm.list_pretrained()` lists its names."
+                "`timm.list_pretrained()` lists its names. Some need another model.input_size, "
+                "or model.growth=[1]."
             ) from error
         assert config is not None
+        if self.settings.lr is None:
+            # Without batch norm, as in transformers and ConvNeXt, a high rate wipes out the pretraining.
+            robust = any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.modules())
+            self.settings = self.settings.model_copy(update={"lr": 0.003 if robust else 0.0001})
         normalise = Normalise([255 * mean for mean in config.mean], [255 * std for std in config.std])
-        return nn.Sequential(normalise, backbone)
+        return nn.Sequential(normalise, backbone).train()
 
     def load_pretrained(self, data_dir: Path) -> None:
         if self.settings.pretrained:

@@ -98,7 +98,7 @@ class TransferClassifier(ImageClassifier):
         self.to(device)
         with autocast(device, precision):
             features = [
-                self.network.features(resize(part.to(device).float(), size)).float()
+                self.network.features(resize(self.shrink(part.to(device)).float(), size)).float()
                 for part in track(parts, "Computing the frozen features, once", len(parts))
             ]
         self.cpu()

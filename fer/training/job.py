@@ -110,9 +110,8 @@ class Job:
         started, device = time.perf_counter(), self.trainer.strategy.root_device
         self.inputs = self.model.prepare_inputs(self.inputs, device, self.hardware.precision)
         seconds = time.perf_counter() - started
-        self.data.serve(
-            self.inputs, self.model.batch_size_for(len(self.data.split.train)), self.settings.seed
-        )
+        model, count = self.model, len(self.data.split.train)
+        self.data.serve(self.inputs, model.batch_size_for(count), self.settings.seed, model.passes_for(count))
         with one_thread() if self.model.takes == "features" else nullcontext():
             fit(self.trainer, self.model, self.data, self.checkpoint)
         return seconds
@@ -149,7 +148,7 @@ class Job:
             ids=samples.ids[held_out],
             splits=np.repeat(["val", "test"], [len(split.val), len(split.test)]),
             labels=samples.labels[held_out],
-            probabilities=predict(self.model, self.inputs[held_out], device),
+            probabilities=predict(self.model, self.inputs, device, held_out),
         )
 
     def _describe(self, predictions: Predictions, device: torch.device) -> dict[str, Any]:

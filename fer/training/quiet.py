@@ -15,6 +15,7 @@ NOT_ACTIONABLE = (
     r".*The `srun` command is available on your system",
     r".*You defined a `validation_step` but have no `val_dataloader`",
     r".*Total length of `list` across ranks is zero",
+    r".*The given NumPy array is not writable",  # mapped pictures, which are only read
 )
 
 

@@ -18,11 +18,18 @@ from fer.models.base import Classifier
 
 
 @torch.no_grad()
-def predict(model: Classifier, inputs: Tensor, device: torch.device) -> np.ndarray:
+def predict(
+    model: Classifier, inputs: Tensor, device: torch.device, rows: np.ndarray | None = None
+) -> np.ndarray:
     """Predict in full precision, so that the checkpoint gives the same answers on any machine."""
     model.to(device).eval()
-    batches = inputs.split(min(model.settings.batch_size or 64, 64))
-    parts = [model.probabilities(batch.to(device)) for batch in track(batches, "Predicting", len(batches))]
+    # Rows are gathered a batch at a time, as the inputs may be mapped, and larger than memory.
+    positions = torch.arange(len(inputs)) if rows is None else torch.from_numpy(rows)
+    batches = positions.split(min(model.settings.batch_size or 64, 64))
+    parts = [
+        model.probabilities(inputs.index_select(0, batch).to(device))
+        for batch in track(batches, "Predicting", len(batches))
+    ]
     probabilities = torch.cat(parts).cpu().numpy()
     if not np.isfinite(probabilities).all():
         raise FerError("The trained model's output is NaN. Lower model.lr, or use trainer.precision=32.")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fer.analysis.audit import CLIP, EXACT, NEAR, Audit
-from fer.data.copies import near_copies
+from fer.data.copies import near_copies, near_pairs
 from fer.data.fer2013 import Fer2013
 from fer.data.samples import Samples
 from fer.data.sfew import SfewPca
@@ -42,6 +42,16 @@ def test_the_quick_search_finds_what_comparing_every_pair_finds(seed):
     clear = abs(best - 0.99) > 1e-5
     assert 0 < (best > 0.99).sum() < 70
     assert near_copies(queries, known)[clear].tolist() == (best > 0.99)[clear].tolist()
+
+
+def test_no_near_copy_is_lost_between_the_leaves_of_the_tree():
+    known = generate(1400).images[:, 0]
+    queries = (known + np.random.default_rng(0).normal(scale=4, size=known.shape)).clip(0, 255)
+    correlations = np.corrcoef(np.concatenate([queries, known]).reshape(2800, -1))[:1400, 1400:]
+    found = {pair for block in near_pairs(queries, known) for pair in zip(*block, strict=True)}
+    expected = set(zip(*np.nonzero(correlations > 0.99001), strict=True))
+    assert len(expected) > 500
+    assert expected <= found
 
 
 def test_memory_grows_no_faster_than_the_data():

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 import timm
@@ -7,7 +9,7 @@ from hydra.utils import get_class
 
 from fer.data.synthetic import generate
 from fer.models import transfer
-from tests.commands import TINY_CNN, TINY_DATA, assert_refused, fer, metrics, probabilities, train
+from tests.commands import TINY_CNN, TINY_DATA, assert_refused, fer, metrics, probabilities, python, train
 from tests.files import fer2013_rows, write_csv
 
 SMALL_HEAD = ("model.head=[16]", "model.input_size=32")
@@ -57,6 +59,14 @@ def vggface(data_dir):
 def load(run, name="best.ckpt"):
     target = yaml.safe_load((run / "config.yaml").read_text())["model"]["_target_"]
     return get_class(target).load_from_checkpoint(run / name, weights_only=True).eval()
+
+
+def test_a_narrow_resnet_mini_trains_in_bfloat16_on_several_threads(tmp_path):
+    """A strided 1×1 convolution on so few channels corrupts the heap, which these settings make fatal."""
+    checks = {"OMP_NUM_THREADS": "2", "MALLOC_CHECK_": "3", "LD_PRELOAD": "libc_malloc_debug.so.0"}
+    job = ("model=resnet_mini", "model.widths=[8,12,8]", *TINY_DATA, "trainer.max_epochs=2")
+    result = python("train.py", *job, f"output_dir={tmp_path}", env=os.environ | checks)
+    assert result.status == 0, result.err
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -149,3 +159,12 @@ def test_balance_gives_a_rare_class_more_probability(tmp_path):
         probabilities(train(tmp_path, *job, f"model.balance={on}"))[:, 0].mean() for on in (0, 1)
     )
     assert balanced > 2 * plain
+
+
+@pytest.mark.parametrize(("backbone", "rate"), [("test_resnet", 0.003), ("test_vit", 0.0001)])
+def test_timm_suits_its_rate_to_the_backbone_and_its_epochs_to_small_data(tmp_path, backbone, rate):
+    job = (f"model.backbone={backbone}", "model.input_size=32", "model.least_samples=250")
+    run = train(tmp_path, "model=timm", *job, *TINY_DATA, "model.schedule=constant", "trainer.max_epochs=4")
+    checkpoint = torch.load(run / "last.ckpt", weights_only=True)
+    assert checkpoint["optimizer_states"][0]["param_groups"][0]["lr"] == rate
+    assert checkpoint["global_step"] == 4 * 16  # three passes over 84 samples, in batches of 16

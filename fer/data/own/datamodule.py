@@ -18,11 +18,11 @@ from fer.data.own.parquet import list_parquet
 from fer.data.own.survey import survey
 from fer.data.pictures import find_pictures
 from fer.data.samples import TOGETHER, Samples
+from fer.data.table_limits import MOST_ROWS
 from fer.errors import FerError
 from fer.inference.folders import find_files
 
 MOST_CLASSES = 100
-MOST_PICTURES = 2_000_000
 
 
 def list_pictures(path: Path) -> list[Entry]:
@@ -81,10 +81,10 @@ class OwnPictures(FileDataModule):
 
     def _classes(self, entries: list[Entry]) -> tuple[str, ...]:
         names = sorted({entry.label.lower() for entry in entries})
-        if not 2 <= len(names) <= MOST_CLASSES or len(entries) > MOST_PICTURES:
+        if not 2 <= len(names) <= MOST_CLASSES or len(entries) > MOST_ROWS:
             raise FerError(
                 f"{self.path} gives {len(entries)} labelled pictures in {len(names)} classes. It needs 2 to "
-                f"{MOST_CLASSES} classes and at most {MOST_PICTURES:,} pictures: a folder for each class, "
+                f"{MOST_CLASSES} classes and at most {MOST_ROWS:,} pictures: a folder for each class, "
                 "or name a table of paths and labels."
             )
         return fer2013.CLASSES if set(names) == set(fer2013.CLASSES) else tuple(names)

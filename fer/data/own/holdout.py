@@ -17,12 +17,22 @@ HELD_OUT = 0.15  # of each class, for each split that is made
 def keep_together(entries: Sequence[Entry], images: np.ndarray) -> np.ndarray:
     """Number the sets of pictures that are linked by a group, or by being copies or near copies."""
     small, rows = thumbnails(images), np.arange(len(entries))
-    links = [near_pairs(small, small)]
     groups = pd.factorize(np.array([entry.group or f"\0{entry.id}" for entry in entries], dtype=object))[0]
-    for numbers in (groups, content_numbers(images)):
-        links.append((rows, np.unique(numbers, return_index=True)[1][numbers]))
-    one, other = np.concatenate(links, axis=1)
-    return connected_components(coo_array((np.ones(len(one)), (one, other)), (len(rows),) * 2), False)[1]
+    firsts = (np.unique(same, return_index=True)[1][same] for same in (groups, content_numbers(images)))
+    sets = _merge(rows, [(rows, first) for first in firsts])
+    links, count = [], 0
+    for one, other in near_pairs(small, small):
+        apart = sets[one] != sets[other]
+        links.append((one[apart], other[apart]))
+        if (count := count + apart.sum()) > len(rows):  # a video's frames link in millions of ways
+            sets, links, count = _merge(sets, links), [], 0
+    return _merge(sets, links) if links else sets
+
+
+def _merge(sets: np.ndarray, links: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    one, other = sets[np.concatenate(links, axis=1)]
+    graph = coo_array((np.ones(len(one)), (one, other)), (sets.max() + 1,) * 2)
+    return connected_components(graph, directed=False)[1][sets]
 
 
 def given_splits(entries: Sequence[Entry]) -> np.ndarray:

@@ -1,8 +1,9 @@
 """What every layout is read into: a list of labelled pictures, not yet decoded."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
+
+from fer.data.faces import Source
 
 SPLIT_NAMES = {
     "train": ("train", "training"),
@@ -16,7 +17,7 @@ _SPLIT_FOLDER = re.compile(rf"({'|'.join(_SPLIT_OF)})(?:[ _-]?(?:set|data|images
 class Entry(NamedTuple):
     id: str
     label: str
-    source: Path | bytes
+    source: Source
     split: str | None = None
     group: str | None = None  # a person or a clip, which must not lie on both sides
 
