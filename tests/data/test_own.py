@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from fer.data.own.datamodule import OwnPictures
-from fer.data.own.holdout import hold_out
+from fer.data.own.holdout import hold_out, keep_together
+from fer.data.own.listing import Entry
 from fer.inference import yunet
 from tests.commands import TINY_CNN, assert_refused, fer, predictions, probabilities, train
 from tests.files import fer2013_rows, write_csv
@@ -219,3 +220,20 @@ def test_an_export_scores_the_pictures_as_the_run_did(tmp_path, monkeypatch, fac
         == 0
     )
     np.testing.assert_allclose(probabilities(tmp_path), probabilities(run), atol=1e-3)
+
+
+def test_labels_in_a_table_are_one_class_however_they_were_typed(tmp_path):
+    names = in_folders("faces", count=24)
+    write_pictures(tmp_path, names)
+    labels = ["happy", "Happy.", "\uff48appy", "sad"] * 6
+    data = load(write_csv(tmp_path / "list.csv", [["path", "label"], *zip(names, labels, strict=True)]))
+    assert np.bincount(data.samples.labels).tolist() == [18, 6]
+
+
+def test_frames_that_all_resemble_each_other_stay_together():
+    """More links than pictures, so they are merged on the way."""
+    scenes = np.stack([np.asarray(noise(seed)) for seed in range(3)]).repeat(300, axis=0)[:, None]
+    frames = (scenes // 2 + np.random.default_rng(0).integers(3, size=scenes.shape)).astype(np.uint8)
+    sets = keep_together([Entry(str(row), "a", None) for row in range(900)], frames).reshape(3, 300)
+    assert (sets == sets[:, :1]).all()
+    assert len(set(sets[:, 0])) == 3

@@ -1,5 +1,6 @@
 """Files that list pictures: a table of paths and labels, and RAF-DB's list."""
 
+import unicodedata
 from pathlib import Path
 
 from fer.data.own.listing import SPLIT_NAMES, Entry, split_called
@@ -21,15 +22,17 @@ def list_table(table: Path) -> list[Entry]:
     for number, (name, label, split, group) in read_columns(table, (PATH, LABEL), (SPLIT, GROUP)):
         where, name = f"{table}, row {number}", name.replace("\\", "/")
         path = table.parent / Path(name).expanduser()
+        if not name:
+            raise FerError(f"{where} has no path. Give it one, or delete the row.")
         if not path.is_file():
             raise FerError(f"{where}: there is no picture at {path}. Paths start at the table's folder.")
-        if not label:
+        if not _name(label):
             raise FerError(f"{where} has no label. Give it one, or delete the row.")
         if split and not split_called(split):
             raise FerError(f"{where}: unknown split '{split[:40]}'. Use {', '.join(SPLIT_NAMES)}.")
         if path in entries:
             raise FerError(f"{where}: {name} is listed twice. Delete one of its rows.")
-        entries[path] = Entry(name, _whole(label), path, split_called(split), _whole(group).lower() or None)
+        entries[path] = Entry(name, _name(label), path, split_called(split), _name(group) or None)
     return list(entries.values())
 
 
@@ -50,6 +53,7 @@ def list_raf_db(listing: Path, root: Path, pictures: list[Path]) -> list[Entry]:
     return entries
 
 
-def _whole(text: str) -> str:
-    """A spreadsheet may save 3 as 3.0."""
+def _name(text: str) -> str:
+    """One spelling of a label or a group, however it was typed. A spreadsheet may save 3 as 3.0."""
+    text = unicodedata.normalize("NFKC", text).lower().rstrip(".")
     return text[:-2] if text.endswith((".0", ",0")) and parse_number(text) is not None else text
