@@ -93,7 +93,8 @@ class Classifier(LightningModule):
         if not self.learns_by_gradient:
             return None
         # Lightning cannot clip the gradients of a fused optimiser.
-        optimizer = self.settings.build_optimizer(self.network, fused=not self.trainer.gradient_clip_val)
+        fused, bfloat16 = not self.trainer.gradient_clip_val, self.trainer.precision == "bf16-mixed"
+        optimizer = self.settings.build_optimizer(self.network, fused, bfloat16)
         self.schedule = Schedule(optimizer, self.settings, self._schedule_state)
         return optimizer
 

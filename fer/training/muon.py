@@ -6,8 +6,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from fer.training.hardware import has_bfloat16
-
 # Jordan et al., 2024. Each step pushes every singular value toward 1.
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 NEWTON_SCHULZ_STEPS = 3
@@ -38,12 +36,13 @@ class Muon(torch.optim.AdamW):
         muon_lr: float,
         momentum: float,
         normalise: bool,
+        dtype: torch.dtype,
         **adam: Any,
     ) -> None:
         super().__init__(rest, **adam)
         self.add_param_group({"params": filters, "lr": muon_lr, "momentum": momentum, "normalise": normalise})
         self._step_supports_amp_scaling = False  # a fused AdamW would unscale only its own gradients
-        self.dtype = torch.bfloat16 if has_bfloat16(rest[0].device.type) else torch.float32
+        self.dtype = dtype  # of the orthogonalisation
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None

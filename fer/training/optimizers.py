@@ -26,7 +26,9 @@ class Optimization(Settings):
     warmup: float = Field(default=0.05, gt=0, lt=1)  # the share of a linear schedule that rises
     patience: NonNegativeInt = 5  # the epochs without a lower loss after which a plateau halves the rate
 
-    def build_optimizer(self, network: nn.Module, fused: bool = True) -> torch.optim.Optimizer:
+    def build_optimizer(
+        self, network: nn.Module, fused: bool = True, bfloat16: bool = False
+    ) -> torch.optim.Optimizer:
         trained: list[torch.Tensor] = [
             parameter for parameter in network.parameters() if parameter.requires_grad
         ]
@@ -36,7 +38,8 @@ class Optimization(Settings):
         filters = [parameter for parameter in trained if parameter.ndim == 4 and parameter.shape[1] > 1]
         rest = [parameter for parameter in trained if parameter.ndim != 4 or parameter.shape[1] == 1]
         adam = {"lr": self.lr, "betas": (0.9, 0.99), "weight_decay": self.weight_decay, "fused": fused}
-        return Muon(filters, rest, self.muon.lr, self.muon.momentum, self.muon.normalise, **adam)
+        dtype = torch.bfloat16 if bfloat16 else torch.float32
+        return Muon(filters, rest, self.muon.lr, self.muon.momentum, self.muon.normalise, dtype, **adam)
 
 
 class Schedule:
