@@ -43,8 +43,9 @@ def run_app(task: Callable[[DictConfig], Any], config_name: str, arguments: Sequ
         if unknown := re.match(r"Could not override '(.*?)'", cause):
             cause = f"{unknown[1]} is not a setting here. Add --help to this command to list them."
             cause += " Lightning's other arguments take a +." * unknown[1].startswith("trainer.")
+            cause += " Or choose the data, as in data=folder." * unknown[1].startswith("data.")
         if "Could not find 'hydra/sweeper/optuna'" in cause:
-            cause = 'Optuna is not installed. In ferlab\'s folder, run: pip install ".[search]"'
+            cause = 'Optuna is not installed. Run: pip install "hydra-optuna-sweeper<1.4"'
         raise FerError(cause or str(error.__cause__)) from error
     except Exception as error:
         if not type(error).__module__.startswith(("joblib", "submitit")):

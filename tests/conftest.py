@@ -9,8 +9,6 @@ from tests import files
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
-# Tiny networks gain nothing from threads, and lose much on a busy machine.
-os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Taken out, so that only tests which ask for the real data can find it.
 REAL_DATA = os.environ.pop("FER_DATA_DIR", None)
 
@@ -24,7 +22,8 @@ def pytest_configure(config):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def scratch_cache(tmp_path_factory):
+def scratch_folders(tmp_path_factory):
+    os.environ["FER_DATA_DIR"] = str(tmp_path_factory.mktemp("no_data"))  # not the checkout's own
     os.environ["FER_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
 
 

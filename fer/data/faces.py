@@ -21,6 +21,7 @@ from fer.inference.parallel import map_in_order
 from fer.inference.pictures import decode_picture, read_picture, to_square
 
 CACHE_VERSION = 1  # raise it when decoding, detection or cropping changes
+MOST_NAMED = 20  # broken pictures
 
 
 class Source(Protocol):
@@ -67,8 +68,14 @@ def _write(file: IO[bytes], sources: Mapping[str, Source], decoding: Decoding, d
     """Each face's pixels with the channels last, and then a byte for each that says if none was found."""
     detector = Detector(data_dir) if decoding.detect else None
 
+    faults: list[str] = []
+
     def face_of(name: str) -> tuple[np.ndarray, bool]:
-        picture = decode(name, sources[name])
+        try:
+            picture = decode(name, sources[name])
+        except FerError as error:  # the rest are still read, so that one message names them all
+            faults.append(str(error))
+            return np.zeros((0, 0, 0), np.uint8), False
         faces = detector.detect(picture) if detector else []
         face = crop_face(picture, faces[0].box) if faces else picture
         return to_square(face, decoding.size, decoding.grey), decoding.detect and not faces
@@ -77,6 +84,9 @@ def _write(file: IO[bytes], sources: Mapping[str, Source], decoding: Decoding, d
     for square, missed in track(map_in_order(face_of, sources), "Reading pictures, once", len(sources)):
         file.write(square.transpose(1, 2, 0).tobytes())
         faceless.append(missed)
+    if faults:
+        more = f"\n{len(faults) - MOST_NAMED} more pictures are broken." * (len(faults) > MOST_NAMED)
+        raise FerError("\n".join(sorted(faults)[:MOST_NAMED]) + more)
     file.write(bytes(faceless))
 
 

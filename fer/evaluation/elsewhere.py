@@ -8,14 +8,16 @@ from typing import Any, Self
 import numpy as np
 import torch
 
+from fer.console import warn
 from fer.data.copies import content_numbers, near_copies, picture, thumbnails
 from fer.data.datamodule import DataModule
 from fer.data.samples import Samples
 from fer.ensemble.members import Ensemble, Members
-from fer.errors import FerError
+from fer.errors import USER_ERRORS, FerError, describe
 from fer.evaluation.results import GroupResult
+from fer.files import usual_data_dir
 from fer.inference.pictures import to_square
-from fer.runs.groups import Group, Model
+from fer.runs.groups import Group, Model, data_name, group_runs
 from fer.runs.lineage import Exposure
 from fer.runs.objects import build, load_data, load_model
 from fer.runs.predictions import Predictions
@@ -37,7 +39,9 @@ class OtherData:
     has_test_split: bool
 
     @classmethod
-    def read(cls, config: dict[str, Any], data_dir: Path) -> Self:
+    def read(cls, config: dict[str, Any], data_dir: Path, like: Samples) -> Self:
+        if "size" in config and like.images is not None:  # enlarging later would not bring the detail back
+            config = config | {"size": like.images.shape[-1]}
         # With a fold, no splits are made for data that has none.
         data = build(config, DataModule, data_dir=data_dir, fold=0)
         data.source()  # names what is missing
@@ -48,37 +52,50 @@ class OtherData:
         exposure = Exposure.of({"data": config | {"path": path}, "fold": None}, samples.fingerprint)
         return cls(samples, rows, exposure, bool(test.any()))
 
+    @property
+    def name(self) -> str:
+        return data_name(self.exposure.data, self.exposure.path)
+
     def was_trained_on_by(self, run: Run) -> bool:
         """Known from the runs' records. Copies under another name are found by their content."""
         history = (*run.metrics.lineage, Exposure.of(run.config, run.metrics.fingerprint))
         return not self.has_test_split and any(own.shares_samples_with(self.exposure) for own in history)
 
 
+def with_weights(groups: Sequence[Group], trust: Sequence[str]) -> list[Group]:
+    """Name and skip the runs whose checkpoints do not open."""
+    whole = []
+    for run in (run for group in groups for run in group.runs):
+        try:
+            load_model(run, trust)
+            whole.append(run)
+        except USER_ERRORS as error:
+            warn(f"Skipped a run. {describe(error)}")
+    return group_runs(whole)
+
+
 def score_elsewhere(
-    home: GroupResult, other: OtherData, data_dir: str | None, trust: Sequence[str]
-) -> GroupResult:
+    home: GroupResult, config: dict[str, Any], data_dir: str | None, trust: Sequence[str]
+) -> tuple[GroupResult, Samples]:
     """Ensembles keep the weights that they learnt at home, so these labels decide nothing."""
-    group, name = home.group, other.exposure.data
+    group = home.group
+    try:
+        own = {fold: load_data(group.run_on(fold), data_dir, trust) for fold in group.folds}
+    except FerError as error:
+        raise UnfitError(f"The runs' own data is needed: if it has moved, give data_dir=. {error}") from error
+    other = OtherData.read(config, Path(data_dir or usual_data_dir()), own[group.folds[0]].samples)
     if any(map(other.was_trained_on_by, group.runs)):
-        raise UnfitError(f"The runs on {group.title} were trained on these samples of {name}.")
+        raise UnfitError(f"The runs ({group.title}) were trained on these samples of {other.name}.")
     classes, notes = _match(group.runs[0].predictions.classes, other, group.title)
     rows = other.rows[np.isin(np.array(other.samples.classes)[other.samples.labels[other.rows]], classes)]
-
-    scored: dict[Run, Run] = {}
-    for fold in group.folds:
-        try:
-            data = load_data(group.run_on(fold), data_dir, trust)
-        except FerError as error:
-            raise UnfitError(f"Copies are sought in the runs' own data: give data_dir=. {error}") from error
-        for run in (run for run in group.runs if run.metrics.fold == fold):
-            scored[run] = _score(run, data, other, rows, classes, trust)
+    scored = {run: _score(run, own[run.metrics.fold], other, rows, classes, trust) for run in group.runs}
 
     def moved(model: Model) -> Model:
         """Here every fold sits the same test, so folds count as seeds do."""
         runs = [scored[run] for run in model.runs]
         return Model(model.name, [_with_metrics(run, seed=number) for number, run in enumerate(runs)])
 
-    away = Group(f"Trained on {group.title}; tested on {name}", list(map(moved, group.models)))
+    away = Group(f"Trained on {group.title}; tested on {other.name}", list(map(moved, group.models)))
     ensembles = [
         Ensemble(
             ensemble.method,
@@ -87,27 +104,32 @@ def score_elsewhere(
         )
         for ensemble in home.ensembles
     ]
-    which = "of its test split" if other.has_test_split else "as it has no test split"
-    return GroupResult(away, summarise(away), ensembles, [f"Scored {len(rows)} samples, {which}.", *notes])
+    which = "the data's test split" if other.has_test_split else "the data has no test split"
+    notes.insert(0, f"Scored {len(rows)} samples: {which}.")
+    if group.folds != [None]:
+        notes.append("Every fold sits this same test, so a model's folds count as its seeds.")
+    return GroupResult(away, summarise(away), ensembles, notes), other.samples
 
 
 def _match(known: Sequence[str], other: OtherData, title: str) -> tuple[tuple[str, ...], list[str]]:
     """Return the classes that both have, and notes on those that only one has."""
-    name, theirs = other.exposure.data, other.samples.classes
+    name, theirs = other.name, other.samples.classes
     counts = dict(
         zip(theirs, np.bincount(other.samples.labels[other.rows], minlength=len(theirs)), strict=True)
     )
     shared = tuple(one for one in known if one in theirs)
     if len(shared) < 2 or not sum(counts[one] for one in shared):
         raise UnfitError(
-            f"The runs on {title} know {', '.join(known)}, and {name} has {', '.join(theirs)}. "
+            f"The runs ({title}) know {', '.join(known)}, and {name} has {', '.join(theirs)}. "
             "At least two classes must have the same name: rename them."
         )
     notes = []
     if unknown := [f"{one} ({counts[one]})" for one in theirs if one not in shared]:
         notes.append(f"The runs do not know these classes, whose samples are left out: {', '.join(unknown)}.")
     if absent := [one for one in known if one not in shared]:
-        notes.append(f"The data lacks these classes, which the runs may not answer: {', '.join(absent)}.")
+        notes.append(
+            f"The data lacks these classes, so they are removed from the answers: {', '.join(absent)}."
+        )
     return shared, notes
 
 
@@ -122,7 +144,7 @@ def _score(
     model, samples = load_model(run, trust), other.samples
     inputs, trained = getattr(samples, model.takes), getattr(home.samples, model.takes)
     if inputs is None or (model.takes == "features" and inputs.shape[1:] != trained.shape[1:]):
-        raise UnfitError(f"{run.folder} takes {model.takes} of a kind that {other.exposure.data} lacks.")
+        raise UnfitError(f"{run.folder} takes {model.takes} of a kind that {other.name} lacks.")
     if model.takes == "images":
         inputs = np.stack([_as_in_training(inputs[row], trained.shape[1:]) for row in rows])
         seen = near_copies(thumbnails(inputs), thumbnails(trained)[home.split.train])

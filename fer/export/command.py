@@ -31,7 +31,9 @@ def export(
     try:
         data = load_data(first, data_dir, trust)
     except FerError as error:
-        raise FerError(f"The file is checked on the run's data: give --data-dir. {error}") from error
+        raise FerError(
+            f"The file is checked on the run's data: if it has moved, give --data-dir. {error}"
+        ) from error
     assert data.samples.images is not None
     _, channels, _, side = data.samples.images.shape
 
@@ -77,4 +79,6 @@ def main(arguments: Sequence[str]) -> None:
     if options.output.suffix.lower() != ".onnx":  # which also keeps it off the run's own files
         raise FerError(f"Cannot write {options.output}. Name a file that ends in .onnx.")
     folder, output = options.folder.expanduser(), options.output.expanduser()
+    if blocker := next((parent for parent in output.parents if parent.is_file()), None):
+        raise FerError(f"Cannot write {output}: {blocker} is a file. Name a folder to write in.")
     export(folder, output, options.data_dir, options.trust, not options.no_calibration, options.half)

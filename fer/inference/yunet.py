@@ -14,8 +14,8 @@ SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
 
 
 def load_weights(data_dir: Path | None = None) -> bytes:
-    own = (data_dir or usual_data_dir()).expanduser() / "weights" / FILE
-    path = own if own.exists() else _download(own)
+    places = [folder.expanduser() / "weights" / FILE for folder in (data_dir, usual_data_dir()) if folder]
+    path = next(filter(Path.exists, places), None) or _download(places[0])
     weights = path.read_bytes()
     if hashlib.sha256(weights).hexdigest() != SHA256:
         raise FerError(f"{path.resolve()} does not match YuNet's checksum. Delete it, to fetch it again.")

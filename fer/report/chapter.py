@@ -57,14 +57,17 @@ def chapter_elsewhere(result: GroupResult, samples: Samples, settings: ReportSet
     standings = rank(result.group, source.clusters)
     models = [standing.model for standing in standings]
     differences = compare(models, source.clusters)
-    method = "A model's folds count as its seeds, and unseen samples have no near copy in its training data."
     sections = [
-        Section("What was scored", [*result.notes, method]),
-        ranking(result.group, standings, source.clusters.unit),
+        Section("What was scored", result.notes),
+        ranking(result.group, standings, source.clusters.unit, seen_by="near copy"),
         differences_section(differences, source.clusters.unit),
         errors(models, source, settings.mistakes),
     ]
     if result.ensembles:
         caption = "With the weights from the runs' own data."
         sections.append(Section("Ensembles", [Table.of("Ensembles", result.ensemble_rows(), caption)]))
-    return Chapter(result.group.title, sections, answer(standings, differences))
+    sentences, best = answer(standings, differences), standings[0].summary
+    if copies := max(len(run.metrics.seen_test_ids) for run in best.model.runs):
+        without = "" if best.unseen.mean is None else f" Without them it scores {best.unseen.mean:.2%}."
+        sentences.insert(1, f"But {copies} of these samples are copies of what it was trained on.{without}")
+    return Chapter(result.group.title, sections, sentences)

@@ -1,13 +1,13 @@
 """An evaluation's folder: its ensembles and its report, with the main tables shown in the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from fer.console import out, show_table, warn
 from fer.errors import FerError
 from fer.evaluation.results import GroupResult, evaluate_group
-from fer.files import new_folder, usual_data_dir
+from fer.files import new_folder
 from fer.memory import large_imports
 from fer.report.blocks import Block, Chapter, Section, Table
 from fer.report.page import write_report
@@ -38,11 +38,15 @@ def write_evaluation(
     _check_layers(groups, settings.report)
     options = dict(settings.ensemble)
     method = options.pop("method")
-    results = [evaluate_group(group, method, options, bool(settings.members)) for group in groups]
+
+    def evaluate(group: Group) -> GroupResult:
+        return evaluate_group(group, method, options, bool(settings.members))
+
     # Everything is computed first, so that a wrong setting leaves no folder.
     if settings.data:
-        results, chapters = _elsewhere(results, settings.data, settings)
+        results, chapters = _elsewhere(groups, evaluate, settings.data, settings)
     else:
+        results = list(map(evaluate, groups))
         chapters = [_chapter(result, settings) for result in results]
     folder = new_folder(settings.folder, "evaluation")
     for result, chapter in zip(results, chapters, strict=True):
@@ -64,24 +68,29 @@ def write_evaluation(
 
 
 def _elsewhere(
-    homes: Sequence[GroupResult], data: dict[str, Any], settings: EvaluationSettings
+    groups: Sequence[Group],
+    evaluate: Callable[[Group], GroupResult],
+    data: dict[str, Any],
+    settings: EvaluationSettings,
 ) -> tuple[list[GroupResult], list[Chapter]]:
     with large_imports():
-        from fer.evaluation.elsewhere import OtherData, UnfitError, score_elsewhere  # imports PyTorch
+        from fer.evaluation.elsewhere import UnfitError, score_elsewhere, with_weights  # imports PyTorch
         from fer.report.chapter import chapter_elsewhere
 
-    other = OtherData.read(data, Path(settings.data_dir or usual_data_dir()))
-    results, faults = [], []
-    for home in homes:
+    results, chapters, faults = [], [], []
+    for group in with_weights(groups, settings.trust):
         try:
-            results.append(score_elsewhere(home, other, settings.data_dir, settings.trust))
+            result, samples = score_elsewhere(evaluate(group), data, settings.data_dir, settings.trust)
         except UnfitError as error:
             faults.append(str(error))
+        else:
+            results.append(result)
+            chapters.append(chapter_elsewhere(result, samples, settings.report))
     if not results:
-        raise FerError(f"No run can be tested on this data. {' '.join(faults)}")
+        raise FerError(" ".join(["No run can be tested on this data.", *faults]))
     for fault in faults:
         warn(f"Left out. {fault}")
-    return results, [chapter_elsewhere(result, other.samples, settings.report) for result in results]
+    return results, chapters
 
 
 def _check_layers(groups: Sequence[Group], settings: ReportSettings) -> None:

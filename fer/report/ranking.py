@@ -40,7 +40,9 @@ def answer(standings: Sequence[Standing], differences: Sequence[Difference]) -> 
     return sentences
 
 
-def ranking(group: Group, standings: Sequence[Standing], unit: str | None) -> Section:
+def ranking(
+    group: Group, standings: Sequence[Standing], unit: str | None, seen_by: str = "clip or exact copy"
+) -> Section:
     rows: list[dict[str, Cell]] = [
         {
             "Model": one.model.name,
@@ -63,7 +65,7 @@ def ranking(group: Group, standings: Sequence[Standing], unit: str | None) -> Se
     ]
     caption = (
         "Means over folds and seeds; seconds are those of training one run. Unseen test samples are those "
-        "whose clip or exact copy was not trained on. Intervals are Wilson's"
+        f"whose {seen_by} was not trained on. Intervals are Wilson's"
         + (f", widened because frames of one {unit} are not independent." if unit else ".")
     )
     spans = {s.model.name: (100 * s.interval[0], 100 * s.accuracy, 100 * s.interval[1]) for s in standings}

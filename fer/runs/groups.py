@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 import numpy as np
@@ -87,11 +88,20 @@ class Group:
 def group_runs(runs: Iterable[Run]) -> list[Group]:
     """A repeated job counts once, as its newest run."""
     places = _bucket(sorted(runs, key=lambda run: run.metrics.finished_at), _place)
-    titles = [title for title, _ in places]
+    titles = [
+        title.replace(
+            own[0].metrics.data, data_name(own[0].metrics.data, own[0].config["data"].get("path")), 1
+        )
+        for (title, _), own in places.items()
+    ]
     return [
         Group(f"{title}, content {fingerprint[:8]}" if titles.count(title) > 1 else title, _models(own))
-        for (title, fingerprint), own in places.items()
+        for title, ((_, fingerprint), own) in zip(titles, places.items(), strict=True)
     ]
+
+
+def data_name(data: str, path: str | None) -> str:
+    return f"folder {PurePath(str(path)).name}" if data == "folder" else data
 
 
 def _models(runs: list[Run]) -> list[Model]:

@@ -62,15 +62,21 @@ def load_data(run: Run, data_dir: Path | str | None = None, trust: Sequence[str]
     from fer.data.datamodule import DataModule  # imports PyTorch
 
     check_trust(run.folder, run.config, trust)
-    places = (data_dir, run.config.get("data_dir"), usual_data_dir())
-    faults = []
-    for place in dict.fromkeys(Path(place) for place in places if place):
+    config, faults = run.config["data"], []
+    folders = dict.fromkeys(
+        Path(one) for one in (data_dir, run.config.get("data_dir"), usual_data_dir()) if one
+    )
+    places: list[tuple[Path, dict[str, str]]] = [(folder, {}) for folder in folders]
+    if data_dir and config.get("path"):  # `data_dir` is, or holds, what was at that path
+        moved = Path(data_dir).expanduser()
+        places += [(moved, {"path": str(path)}) for path in (moved / Path(config["path"]).name, moved)]
+    for place, changes in places:
         try:
-            data = build(run.config["data"], DataModule, data_dir=place, fold=run.metrics.fold)
+            data = build(config | changes, DataModule, data_dir=place, fold=run.metrics.fold)
             data.load()
             if data.samples.fingerprint == run.metrics.fingerprint:
                 return data
-            where = run.config["data"].get("path") or place
+            where = (config | changes).get("path") or place
             faults.append(f"The data under {where} is not what {run.folder} was trained on.")
         except USER_ERRORS as error:
             faults.append(describe(error))

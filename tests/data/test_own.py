@@ -237,3 +237,12 @@ def test_frames_that_all_resemble_each_other_stay_together():
     sets = keep_together([Entry(str(row), "a", None) for row in range(900)], frames).reshape(3, 300)
     assert (sets == sets[:, :1]).all()
     assert len(set(sets[:, 0])) == 3
+
+
+def test_every_broken_picture_is_named_at_once(tmp_path):
+    write_pictures(tmp_path, in_folders("a", "b"))
+    broken = [tmp_path / name for name in ("a/0.png", "a/7.png", "b/9.png")]
+    for path in broken:
+        path.write_bytes(path.read_bytes()[:60])
+    job = ("data=folder", f"data.path={tmp_path}", f"output_dir={tmp_path / 'runs'}")
+    assert_refused(fer("train", *job), *broken)

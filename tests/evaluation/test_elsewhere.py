@@ -1,6 +1,7 @@
 """`fer evaluate data=…`: finished runs, scored on another data set."""
 
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ def test_classes_match_by_name_and_the_others_are_named(home, tmp_path):
     result, folder = evaluate(root, *data)
     for text in (result.out, (folder / "report.html").read_text()):
         assert "left out: worried (10)" in text
-        assert "may not answer: disgust, fear" in text
+        assert "removed from the answers: disgust, fear" in text
 
     rows = predictions(folder / runs[0].name)
     shared = ["angry", "happy", "sad", "surprise", "neutral"]
@@ -61,7 +62,8 @@ def test_an_ensemble_keeps_the_weights_from_home(home, tmp_path):
 
 def test_copies_of_training_pictures_are_not_unseen(home, tmp_path):
     samples = generate(140)
-    _, folder = evaluate(home[0], *write_folders(tmp_path, samples, {}), "ensemble=average")
+    result, folder = evaluate(home[0], *write_folders(tmp_path, samples, {}), "ensemble=average")
+    assert "But 84 of these samples are copies" in result.out
     (ensemble,) = folder.glob("*/ensemble.json")
     rows = predictions(ensemble.parent)
     rows = rows[samples.splits[rows.id.str.extract(r"(\d+)\.png")[0].astype(int)] != "train"]
@@ -71,7 +73,7 @@ def test_copies_of_training_pictures_are_not_unseen(home, tmp_path):
 
 def test_a_test_split_is_used_where_there_is_one(home, data_dir):
     result, _ = evaluate(home[0], "data=fer2013", f"data_dir={data_dir}", "ensemble=none")
-    assert "Scored 28 samples, of its test split" in result.out
+    assert "Scored 28 samples: the data's test split" in result.out
 
 
 def test_what_cannot_be_tested_is_refused(home, tmp_path, data_dir):
@@ -84,3 +86,27 @@ def test_what_cannot_be_tested_is_refused(home, tmp_path, data_dir):
     assert_refused(fer("evaluate", *common, "data=sfew_images"), "were trained on these samples")
     assert_refused(fer("evaluate", *common, "data=fer2013"), "takes features")
     assert not list(tmp_path.glob("*evaluation"))
+
+
+def test_pictures_are_decoded_at_the_runs_own_size(home, tmp_path):
+    data = write_folders(tmp_path, generate(70, 5), {})
+    usual, small = (evaluate(home[0], *data, "ensemble=none", *size)[1] for size in ([], ["data.size=16"]))
+    assert predictions(usual / home[1][0].name).equals(predictions(small / home[1][0].name))
+
+
+def test_a_run_without_its_weights_is_skipped(home, tmp_path, data_dir):
+    runs = [shutil.copytree(run, tmp_path / run.name) for run in home[1]]
+    (runs[0] / "best.ckpt").write_bytes(b"cut short")
+    result, folder = evaluate(tmp_path, "data=fer2013", f"data_dir={data_dir}")
+    assert f"{runs[0] / 'best.ckpt'} is damaged" in result.err
+    assert len(predictions(folder / runs[1].name)) == 28
+
+
+def test_a_runs_own_pictures_may_have_moved(tmp_path):
+    run = train(tmp_path, *TINY_CNN, *write_folders(tmp_path / "mine", generate(70), {}))
+    other = write_folders(tmp_path / "theirs", generate(70, 5), {})
+    (tmp_path / "mine").rename(tmp_path / "renamed")
+    assert_refused(fer("evaluate", f"output_dir={tmp_path}", *other), "if it has moved")
+    result, folder = evaluate(tmp_path, *other, f"data_dir={tmp_path / 'renamed'}")
+    assert "Trained on folder mine, its own splits; tested on folder theirs" in result.out
+    assert len(predictions(folder / run.name)) == 70

@@ -95,7 +95,5 @@ class OwnPictures(FileDataModule):
             if decoding.detect
             else ("face crops", "photos")
         )
-        doubt = (
-            f" If that is wrong, train with data.pictures={other}." if self.options.pictures == "auto" else ""
-        )
-        err.print(f"{count} pictures of {', '.join(classes)}. Taking them for {kind}.{doubt}")
+        doubt = f" If that is wrong, use data.pictures={other}." if self.options.pictures == "auto" else ""
+        err.print(f"{self.path} has {count} pictures of {', '.join(classes)}. Taking them for {kind}.{doubt}")
