@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -123,7 +124,7 @@ def memory(scratch: Path) -> None:
 
 
 def card(scratch: Path, folder: str) -> None:
-    from fer.analysis.calibration import Reliability
+    from fer.analysis.calibration import Reliability, apply_temperature
     from fer.inference.model import ExportedModel
     from fer.runs.objects import load_data
     from fer.runs.reader import Run
@@ -133,13 +134,16 @@ def card(scratch: Path, folder: str) -> None:
     data, stored = load_data(run, DATA), run.predictions.only("test")
     labels = data.samples.labels[data.split.test]
     answers = np.array([model.probabilities(face) for face in data.samples.images[data.split.test]])
-    errors = [Reliability.of(shares, labels).expected_error for shares in (stored.probabilities, answers)]
+    untempered = apply_temperature(answers, 1 / model.description.temperature)
+    errors = [Reliability.of(shares, labels).expected_error for shares in (untempered, answers)]
     result = {
         "data": run.metrics.data,
         "samples": run.metrics.samples,
         "megabytes": MODEL.stat().st_size / 1e6,
     }
-    result["accuracy_without_copies"] = stored.without(run.metrics.seen_test_ids).accuracy
+    result["accuracy_without_copies"] = (
+        replace(stored, probabilities=answers).without(run.metrics.seen_test_ids).accuracy
+    )
     result["temperature"] = model.description.temperature
     result["calibration_error"] = dict(zip(("before", "after"), errors, strict=True))
     keep("card", result | score(answers, labels, model.description.classes))

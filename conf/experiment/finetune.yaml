@@ -1,10 +1,11 @@
 # @package _global_
-# Adapts a trained fast_cnn, given as init_from=, to a few hundred faces.
+# Adapts a run of experiment=shipped, given as init_from=, to a few hundred faces.
 defaults:
   - override /data: sfew_faces
   - override /model: fast_cnn
 
 model:
+  widths: [48, 96, 192, 352]
   optimizer: adam
   lr: 0.0001
   growth: [1.0]

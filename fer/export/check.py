@@ -19,7 +19,11 @@ TOLERANCE = 0.005  # a GPU's arithmetic, or a pixel that rounds the other way, m
 
 
 def largest_difference(
-    exported: ExportedModel, members: Sequence[Member], models: Sequence[ImageClassifier], samples: Samples
+    exported: ExportedModel,
+    members: Sequence[Member],
+    models: Sequence[ImageClassifier],
+    samples: Samples,
+    favour: np.ndarray,
 ) -> tuple[float, int]:
     """Return it, and the number of held-out samples that were compared."""
     assert samples.images is not None
@@ -38,5 +42,5 @@ def largest_difference(
             answers = predict(model, model.prepare_inputs(torch.from_numpy(images), cpu, "32-true"), cpu)
         expected += weight * answers[:, [stored.classes.index(name) for name in first.classes]]
     found = np.array([exported.probabilities(image) for image in images])
-    expected = apply_temperature(expected, exported.description.temperature)
+    expected = apply_temperature(expected * favour, exported.description.temperature)
     return float(np.abs(found - expected).max()), len(ids)

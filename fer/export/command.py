@@ -10,13 +10,19 @@ from fer.files import replacing
 
 
 def export(
-    folder: Path, output: Path, data_dir: Path | None, trust: Sequence[str], calibrate: bool, half: bool
+    folder: Path,
+    output: Path,
+    data_dir: Path | None,
+    trust: Sequence[str],
+    calibrate: bool,
+    prior: float,
+    half: bool,
 ) -> None:
     # Slow to import, and help needs none of them.
     from fer.data.sfew import SfewImages
     from fer.export.check import TOLERANCE, largest_difference
     from fer.export.graph import Voter, to_onnx
-    from fer.export.members import read_members, validation_temperature
+    from fer.export.members import class_favour, read_members, validation_temperature
     from fer.inference.boxes import CROP
     from fer.inference.model import Description, ExportedModel
     from fer.models.image import ImageClassifier
@@ -37,10 +43,11 @@ def export(
     assert data.samples.images is not None
     _, channels, _, side = data.samples.images.shape
 
-    temperature = validation_temperature(folder) if calibrate else 1
+    classes = first.predictions.classes
+    favour = class_favour(data, classes, prior)
+    temperature = validation_temperature(folder, classes, favour) if calibrate else 1
     if temperature is None:
         warn("The probabilities stay uncalibrated: that takes a validation set with some mistakes in it.")
-    classes = first.predictions.classes
     description = Description(
         classes=[name.lower() for name in classes],
         size=side,
@@ -51,8 +58,10 @@ def export(
         crops_stay_whole=data.samples.given_as_crops,
     )
     voters = [Voter(model, m.weight, classes, side) for m, model in zip(members, models, strict=True)]
-    content = to_onnx(voters, description, half)
-    difference, count = largest_difference(ExportedModel(content, output), members, models, data.samples)
+    content = to_onnx(voters, description, favour, half)
+    difference, count = largest_difference(
+        ExportedModel(content, output), members, models, data.samples, favour
+    )
     if not difference <= TOLERANCE:
         cure = "Export without --half." if half else "If its files were changed, restore them or train again."
         raise FerError(
@@ -73,12 +82,23 @@ def main(arguments: Sequence[str]) -> None:
     add("--output", type=Path, required=True, metavar="FILE.onnx")
     add("--data-dir", type=Path, help="where the run's data lies now, if it has moved")
     add("--no-calibration", action="store_true", help="keep the run's own probabilities")
+    add("--prior", type=float, default=0, metavar="X", help="from 0 to 1: how much to favour common classes")
     add("--half", action="store_true", help="store the weights in float16, which halves the file")
     add("--trust", action="append", default=[], metavar="CLASS", help="a class from outside ferlab to import")
     options = parser.parse_args(arguments)
     if options.output.suffix.lower() != ".onnx":  # which also keeps it off the run's own files
         raise FerError(f"Cannot write {options.output}. Name a file that ends in .onnx.")
+    if not 0 <= options.prior <= 1:
+        raise FerError(f"--prior {options.prior} is not valid. Use 0 to 1.")
     folder, output = options.folder.expanduser(), options.output.expanduser()
     if blocker := next((parent for parent in output.parents if parent.is_file()), None):
         raise FerError(f"Cannot write {output}: {blocker} is a file. Name a folder to write in.")
-    export(folder, output, options.data_dir, options.trust, not options.no_calibration, options.half)
+    export(
+        folder,
+        output,
+        options.data_dir,
+        options.trust,
+        not options.no_calibration,
+        options.prior,
+        options.half,
+    )

@@ -5,6 +5,7 @@ import math
 import warnings
 from collections.abc import Sequence
 
+import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
@@ -40,16 +41,19 @@ class Voter(nn.Module):
 
 
 class Answer(nn.Module):
-    def __init__(self, voters: Sequence[Voter], temperature: float) -> None:
+    favour: Tensor  # a factor for each class
+
+    def __init__(self, voters: Sequence[Voter], temperature: float, favour: np.ndarray) -> None:
         super().__init__()
         self.voters, self.temperature = nn.ModuleList(voters), temperature
+        self.register_buffer("favour", torch.tensor(favour, dtype=torch.float32))
 
     def forward(self, pixels: Tensor) -> Tensor:
         mixed = torch.stack([voter(pixels.float()) for voter in self.voters]).sum(dim=0)
-        return (mixed.clamp(min=1e-12).log() / self.temperature).softmax(dim=1)
+        return ((mixed * self.favour).clamp(min=1e-12).log() / self.temperature).softmax(dim=1)
 
 
-def to_onnx(voters: Sequence[Voter], description: Description, half: bool) -> bytes:
+def to_onnx(voters: Sequence[Voter], description: Description, favour: np.ndarray, half: bool) -> bytes:
     example = torch.zeros(
         2, 1 if description.grey else 3, description.size, description.size, dtype=torch.uint8
     )
@@ -58,7 +62,7 @@ def to_onnx(voters: Sequence[Voter], description: Description, half: bool) -> by
     try:
         with warnings.catch_warnings(action="ignore"):
             program = torch.onnx.export(
-                Answer(voters, description.temperature).eval(),
+                Answer(voters, description.temperature, favour).eval(),
                 (example,),
                 input_names=[INPUT],
                 output_names=[OUTPUT],

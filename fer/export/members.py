@@ -1,12 +1,15 @@
 """The runs behind a folder that is to be exported, each with its share of the answer."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from fer.analysis.calibration import fit_temperature
+from fer.data.datamodule import DataModule
 from fer.errors import FerError
 from fer.runs import layout
 from fer.runs.predictions import Predictions
@@ -39,9 +42,16 @@ def read_members(folder: Path) -> list[Member]:
     return [Member(Run.read(_locate(run, folder)), share) for run, share in shares]
 
 
-def validation_temperature(folder: Path) -> float | None:
+def class_favour(data: DataModule, classes: Sequence[str], prior: float) -> np.ndarray:
+    """Each class's count in training to the power `prior`, as a share of the largest."""
+    counts = np.bincount(data.samples.labels[data.split.train], minlength=len(classes)) + 1
+    return (counts[[data.samples.classes.index(name) for name in classes]] / counts.max()) ** prior
+
+
+def validation_temperature(folder: Path, classes: Sequence[str], favour: np.ndarray) -> float | None:
     """Fit it on validation samples. With no mistake among them it would fall to zero, so there is none."""
     val = Predictions.read(folder / layout.PREDICTIONS).only("val")
+    val = replace(val, probabilities=val.probabilities * favour[list(map(classes.index, val.classes))])
     return None if val.hits.all() else fit_temperature(val.probabilities, val.labels)
 
 

@@ -13,6 +13,7 @@ from scipy.special import softmax
 from fer.data import synthetic
 from tests import commands
 from tests.commands import ROOT, TINY_CNN, TINY_DATA, TINY_MLP, assert_refused, evaluate, fer, train
+from tests.files import fer2013_rows, write_csv
 from tests.inference.standins import predict
 
 FAST_CNN = ("model=fast_cnn", "model.widths=[4,8]", "model.batch_size=16", "trainer.max_epochs=2")
@@ -51,6 +52,18 @@ def test_a_run_keeps_its_answers_and_is_calibrated_on_validation(run, tmp_path):
     tried = np.geomspace(0.05, 20, 300)
     likelihoods = [np.log(softmax(logs / each, axis=1)[val, labels]).sum() for each in tried]
     assert temperature == pytest.approx(tried[np.argmax(likelihoods)], rel=0.03)
+
+
+def test_a_prior_favours_the_classes_that_were_common_in_training(tmp_path):
+    rows = fer2013_rows(140)
+    for row in rows[1:60:2]:
+        row[0] = "3"
+    folder = train(tmp_path, *FAST_CNN, f"data.path={write_csv(tmp_path / 'faces.csv', rows)}")
+    export(folder, tmp_path / "prior.onnx", "--no-calibration", "--prior", 0.5)
+    counts = np.bincount([int(label) for label, _, usage in rows[1:] if usage == "Training"])
+    expected = softmax(np.log(commands.probabilities(folder)) + 0.5 * np.log1p(counts), axis=1)
+    answers = answers_on_held_out_faces(tmp_path / "prior.onnx", folder, tmp_path)
+    np.testing.assert_allclose(answers, expected, atol=2e-3)
 
 
 def test_half_precision_halves_the_file_and_keeps_the_answers(tmp_path):

@@ -28,14 +28,13 @@ def test_it_is_small_and_names_the_seven_classes(tmp_path):
 
 def test_a_portrait_at_any_size(recogniser):
     portrait = Image.open(PORTRAIT)
-    (usual,) = recogniser.predict(portrait)
     for scale in (0.25, 1, 13):  # the last has 52 megapixels
         (face,) = recogniser.predict(
             portrait.resize((int(512 * scale), int(600 * scale)), Image.Resampling.BOX)
         )
         x, y, width, height = np.array(face.box) / scale
         np.testing.assert_allclose((x, y, x + width, y + height), FACE, atol=16)
-        assert face.expression == usual.expression
+        assert face.expression == "neutral"
 
 
 @pytest.mark.parametrize("part", [FACE, (200, 140, 512, 600)], ids=["tight", "corner"])
