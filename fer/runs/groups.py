@@ -106,7 +106,7 @@ def data_name(data: str, path: str | None) -> str:
 
 def _models(runs: list[Run]) -> list[Model]:
     models = []
-    for same in _bucket(runs, lambda run: json.dumps(_settings(run), sort_keys=True, default=str)).values():
+    for same in _bucket(runs, _identity).values():
         # Hardware sets models apart only if a job was run on several, as in a sweep that compares them.
         by_hardware = _bucket(same, _hardware)
         if sum(len(_bucket(own, _job)) for own in by_hardware.values()) == len(_bucket(same, _job)):
@@ -128,8 +128,13 @@ def _bucket(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Ru
 
 
 def _settings(run: Run) -> dict[str, Any]:
+    return {key: value for key, value in recipe(run.config).items() if key not in NOT_THE_MODEL}
+
+
+def _identity(run: Run) -> str:
     """An option that is switched off is the same as one that the run's release did not have."""
-    return {key: value for key, value in recipe(run.config).items() if key not in NOT_THE_MODEL and value}
+    active = {key: value for key, value in _settings(run).items() if value}
+    return json.dumps(active, sort_keys=True, default=str)
 
 
 def _hardware(run: Run) -> tuple[Any, ...]:

@@ -30,7 +30,7 @@ def name_models(recipes: Sequence[dict[str, Any]]) -> list[str]:
     for own in recipes:
         peers = [other for other in recipes if other["model.name"] == own["model.name"]]
         keys = dict.fromkeys(key for peer in peers for key in peer)
-        apart = [key for key in keys if any(peer.get(key) != own.get(key) for peer in peers)]
+        apart = [key for key in keys if any((peer.get(key) or 0) != (own.get(key) or 0) for peer in peers)]
         settings = [f"{key.removeprefix('model.')}={_typed(own.get(key))}" for key in apart]
         names.append(" ".join([own["model.name"], *settings]))
     return names

@@ -58,3 +58,15 @@ def test_the_run_starts_another_and_resumes(run, tmp_path):
     (run / "metrics.json").unlink()
     assert fer("train", f"resume={run}", "trainer.max_epochs=8").status == 0
     assert metrics(run)["epochs"] == 8
+
+
+def test_options_that_the_run_lacks_do_not_make_it_another_model(run, tmp_path):
+    config = run / "config.yaml"
+    config.write_text(config.read_text().replace("    mixup: 0.0\n", ""))
+    job = (*TINY_DATA, "model.widths=[8,8]", "trainer.max_epochs=4", "seed=1")
+    train(tmp_path, *job)
+    train(tmp_path, *job, "model.test_flip=false")
+    rows = [line.split() for line in evaluate(tmp_path, "report.full=false")[0].out.splitlines()]
+    starts = [row[:3] for row in rows]
+    assert ["fast_cnn", "test_flip=true", "2"] in starts
+    assert ["fast_cnn", "test_flip=false", "1"] in starts
