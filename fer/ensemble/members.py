@@ -27,10 +27,17 @@ class Members:
             if missing := group.missing_folds(model):
                 raise FerError(f"The members do not match: {model.name} lacks {missing}. Train it there too.")
         runs = {fold: group.run_on(fold) for fold in group.folds}
+        # On other data every fold's run sits one test, and each has seen other copies of it.
+        seen = {
+            fold: sorted(
+                {one for run in group.runs if run.metrics.fold == fold for one in run.metrics.seen_test_ids}
+            )
+            for fold in runs
+        }
         return cls(
             group.models,
             {fold: [model.predictions(fold, run) for model in group.models] for fold, run in runs.items()},
-            {fold: run.metrics.seen_test_ids for fold, run in runs.items()},
+            seen,
         )
 
     def subset(self, positions: Sequence[int]) -> "Members":
