@@ -127,6 +127,14 @@ def test_users_can_name_models_and_run_folders(fixed):
     assert "hidden:\n  - 3\n" in (fixed / ensemble["runs"]["mlp"][0] / "config.yaml").read_text()
 
 
+def test_whole_recipes_get_short_names_that_still_tell_them_apart(tmp_path):
+    other = ("model.lr=0.01", "model.weight_decay=0.1", "model.warmup=0.2", "model.label_smoothing=0.1")
+    for settings in ((), other, (*other, "model.dropout=0.1")):
+        train(tmp_path, *TINY_CNN, *commands.TINY_DATA, *settings)
+    names = [f"shallow_cnn lr={lr} dropout={p} etc." for lr, p in ((0.001, 0.25), (0.01, 0.25), (0.01, 0.1))]
+    assert only_ensemble(tmp_path, "ensemble=average")[1]["members"] == names
+
+
 def test_a_repeated_job_counts_once_as_its_newest_run(fixed):
     newest = train(fixed, "model=mlc", *TABLE)
     assert only_ensemble(fixed, "ensemble=average")[1]["runs"]["mlc"] == [str(newest)]
