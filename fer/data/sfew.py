@@ -10,10 +10,11 @@ from pydantic import Field
 
 from fer.console import track, warn
 from fer.data.datamodule import FileDataModule
-from fer.data.pictures import find_pictures, read_square
 from fer.data.samples import Samples
 from fer.data.tables import parse_label, parse_number, read_rows
 from fer.errors import FerError
+from fer.inference.folders import find_pictures
+from fer.inference.pictures import read_picture, to_square
 
 CLASSES = ("angry", "disgust", "fear", "happy", "neutral", "sad", "surprise")
 COMPONENTS = 10
@@ -136,5 +137,5 @@ class SfewImages(FileDataModule):
 
     def _squares(self, paths: Sequence[Path]) -> np.ndarray:
         with ThreadPoolExecutor() as pool:
-            squares = pool.map(lambda path: read_square(path, self.options.size), paths)
+            squares = pool.map(lambda path: to_square(read_picture(path), self.options.size), paths)
             return np.stack(list(track(squares, "Decoding", len(paths))))

@@ -36,5 +36,9 @@ def find_files(
     return sorted(path for path in found if suffixes is None or path.suffix.lower() in suffixes)
 
 
+def find_pictures(folder: Path) -> list[Path]:
+    return find_files(folder, PICTURE_SUFFIXES)
+
+
 def _is_users_own(name: str) -> bool:
     return not name.startswith(".") and name not in CLUTTER

@@ -16,11 +16,10 @@ from fer.data.own.listing import Entry
 from fer.data.own.lists import RAF_LIST, list_raf_db, list_table
 from fer.data.own.parquet import list_parquet
 from fer.data.own.survey import survey
-from fer.data.pictures import find_pictures
 from fer.data.samples import TOGETHER, Samples
 from fer.data.table_limits import MOST_ROWS
 from fer.errors import FerError
-from fer.inference.folders import find_files
+from fer.inference.folders import find_files, find_pictures
 
 MOST_CLASSES = 100
 
