@@ -9,6 +9,7 @@ from typing import Any
 NOT_RECIPE = ("fold", "seed", "data_dir", "output_dir", "data.path", "model.weights")
 ASKED_HARDWARE = ("trainer.accelerator", "trainer.devices", "trainer.num_nodes", "trainer.precision")
 MOST_NAMED = 4  # settings in a model's name, past which only those that are needed stay
+MOST_TELLING = ("model.backbone", "model.input_size", "trainer.max_epochs", "model.")
 
 
 def recipe(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -31,24 +32,25 @@ def name_models(recipes: Sequence[dict[str, Any]]) -> list[str]:
     for own in recipes:
         peers = [other for other in recipes if other["model.name"] == own["model.name"]]
         keys = dict.fromkeys(key for peer in peers for key in peer)
-        apart = [key for key in keys if _kinds(peers, [key]) > 1]
-        named = apart if len(apart) <= MOST_NAMED else _enough(peers, apart)
+        apart = [key for key in keys if any(_differ(own, peer, key) for peer in peers)]
+        named = apart if len(apart) <= MOST_NAMED else _enough(own, peers, apart)
         settings = [f"{key.removeprefix('model.')}={_typed(own.get(key))}" for key in named]
         names.append(" ".join([own["model.name"], *settings, *["etc."] * (named != apart)]))
     return names
 
 
-def _kinds(recipes: Sequence[dict[str, Any]], keys: Sequence[str]) -> int:
-    """How many of the recipes these settings tell apart."""
-    return len({tuple(_typed(own.get(key) or 0) for key in keys) for own in recipes})
+def _differ(one: dict[str, Any], other: dict[str, Any], key: str) -> bool:
+    return bool((one.get(key) or 0) != (other.get(key) or 0))
 
 
-def _enough(recipes: Sequence[dict[str, Any]], keys: Sequence[str]) -> list[str]:
-    """Two whole recipes can differ in a dozen settings, of which the backbone says the most."""
-    kept: list[str] = []
-    for key in sorted(keys, key=lambda key: key != "model.backbone"):
-        if _kinds(recipes, [*kept, key]) > _kinds(recipes, kept):
+def _enough(own: dict[str, Any], peers: Sequence[dict[str, Any]], keys: Sequence[str]) -> list[str]:
+    """Two whole recipes can differ in a dozen settings. Keep those that rule out a peer."""
+    kept = []
+    for key in sorted(keys, key=lambda key: [not key.startswith(start) for start in MOST_TELLING]):
+        alike = [peer for peer in peers if not _differ(own, peer, key)]
+        if len(alike) < len(peers):
             kept.append(key)
+        peers = alike
     return kept
 
 

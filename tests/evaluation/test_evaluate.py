@@ -131,7 +131,8 @@ def test_whole_recipes_get_short_names_that_still_tell_them_apart(tmp_path):
     other = ("model.lr=0.01", "model.weight_decay=0.1", "model.warmup=0.2", "model.label_smoothing=0.1")
     for settings in ((), other, (*other, "model.dropout=0.1")):
         train(tmp_path, *TINY_CNN, *commands.TINY_DATA, *settings)
-    names = [f"shallow_cnn lr={lr} dropout={p} etc." for lr, p in ((0.001, 0.25), (0.01, 0.25), (0.01, 0.1))]
+    apart = ("lr=0.001", "lr=0.01 dropout=0.25", "lr=0.01 dropout=0.1")
+    names = [f"shallow_cnn {settings} etc." for settings in apart]
     assert only_ensemble(tmp_path, "ensemble=average")[1]["members"] == names
 
 
