@@ -21,5 +21,7 @@ class Settings(BaseModel):
             if fault["type"] == "missing":
                 raise FerError(f"{key} is missing. Give it a value in the config.") from None
             if fault["type"] == "extra_forbidden":
-                raise FerError(f"{key} is not a setting here. Remove it.") from None
+                raise FerError(
+                    f"{key} is not a setting here. Remove it, or the experiment= that sets it."
+                ) from None
             raise FerError(f"{key}={fault['input']} is not valid. {fault['msg']}.") from None

@@ -12,11 +12,11 @@ FACES_AT_ONCE = 16
 
 
 def feature_maps(model: nn.Module, network: nn.Module, pixels: Tensor) -> dict[str, torch.Size]:
-    """The shape of each layer of `network` that gives maps of over one cell, in the order that they end."""
+    """The shape of each layer that gives square maps of over one cell, in the order that they end."""
     shapes: dict[str, torch.Size] = {}
 
     def record(name: str, module: nn.Module, inputs: object, output: object) -> None:
-        if isinstance(output, Tensor) and output.ndim == 4 and output.shape[2:].numel() > 1:
+        if isinstance(output, Tensor) and output.ndim == 4 and output.shape[2] == output.shape[3] > 1:
             shapes.pop(name, None)
             shapes[name] = output.shape[1:]
 
@@ -26,6 +26,12 @@ def feature_maps(model: nn.Module, network: nn.Module, pixels: Tensor) -> dict[s
                 hooks.enter_context(module.register_forward_hook(partial(record, name)))
         model(pixels[:1].float())
     return shapes
+
+
+def is_transformer(network: nn.Module) -> bool:
+    """Its only convolution cuts the picture into patches, and its later layers are not laid out as maps."""
+    convolutions = [name for name, layer in network.named_modules() if isinstance(layer, nn.Conv2d)]
+    return bool(convolutions) and "patch_embed" in convolutions[-1]
 
 
 def last_convolution(network: nn.Module, shapes: dict[str, torch.Size]) -> str | None:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from fer.analysis.attention import HOT, MAP_SIDE, Attention, faces_all_get_right, overlap
-from fer.analysis.gradcam import feature_maps, grad_cam, last_convolution
+from fer.analysis.gradcam import feature_maps, grad_cam, is_transformer, last_convolution
 from fer.analysis.held_out import one_run_a_fold
 from fer.errors import USER_ERRORS, FerError, describe
 from fer.models.base import Classifier
@@ -34,7 +34,8 @@ def heat_maps(
     ids = faces_all_get_right(tests, settings.gradcam_faces)
     images = source.images(ids)
     if images is None or not len(ids):
-        return Section(TITLE, [*notes, "There is no test face that all of these models get right."])
+        none = "There is no test face that all of these models get right. Name fewer with members=."
+        return Section(TITLE, [*notes, none])
     label_of = dict(zip(tests[0].ids, tests[0].labels.tolist(), strict=True))
     labels = [label_of[name] for name in ids]
     found = {}
@@ -51,7 +52,7 @@ def heat_maps(
         if attention := _attend(classifier, model.name, layer, images, labels):
             found[model.name] = attention
         else:
-            notes.append(f"{model.name} has no convolution.")
+            notes.append(f"{model.name} is not convolutional, so it has no maps.")
     if not found:
         return Section(TITLE, notes)
     lead = (
@@ -65,6 +66,8 @@ def heat_maps(
 def _attend(
     model: Classifier, name: str, layer: str | None, images: np.ndarray, labels: list[int]
 ) -> Attention | None:
+    if is_transformer(model.network):
+        return None
     pixels = torch.from_numpy(images)
     shapes = feature_maps(model.requires_grad_(False), model.network, pixels)
     if layer is not None and layer not in shapes:

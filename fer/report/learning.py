@@ -26,7 +26,7 @@ def curves(models: Sequence[Model]) -> Section:
             notes.append(Missing(f"{model.name} has no curves: a run's {layout.HISTORY} is lost or damaged."))
             continue
         if len(history) < 2:
-            notes.append(f"{model.name} was fitted in one pass, so it has no curves.")
+            notes.append(f"{model.name} was fitted in one step or one epoch, so it has no curves.")
             continue
         for measure, label, scale in (("loss", "Loss", 1), ("accuracy", "Accuracy, %", 100)):
             columns = [column for column in history if column.endswith(f"_{measure}")]

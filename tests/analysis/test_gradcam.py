@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
+import timm
 import torch
 from scipy.ndimage import zoom
 from sklearn.metrics import jaccard_score
 from torch import nn
 
 from fer.analysis.attention import Attention, overlap
-from fer.analysis.gradcam import feature_maps, grad_cam, last_convolution
+from fer.analysis.gradcam import feature_maps, grad_cam, is_transformer, last_convolution
 from fer.models.resnet_mini import resnet_mini
 from fer.models.shallow_cnn import shallow_cnn
 
@@ -53,6 +54,13 @@ def test_the_default_layer_has_the_size_of_the_last_convolution():
     network = shallow_cnn([2, 3, 4, 5], 0, 48, 3).eval()
     shapes = feature_maps(network, network, PIXELS)
     assert shapes[last_convolution(network, shapes)] == (5, 6, 6)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("test_vit", True), ("test_convnext", False), ("test_resnet", False)]
+)
+def test_a_transformers_patches_do_not_count_as_a_convolution(name, expected):
+    assert is_transformer(timm.create_model(name)) == expected
 
 
 def test_width_and_overlap_leave_out_empty_maps():
