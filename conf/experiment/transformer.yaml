@@ -11,11 +11,11 @@ model:
   lr: 0.00005
   warmup: 0.1
   augment:
-    rotate: 10.0
-    scale: 0.1
-    shift: 0.06
-    erase: 0.0
-    light: 0.0
+    rotate: 12.0
+    scale: 0.12
+    shift: 0.07
+    light: 0.2
 
 trainer:
-  max_epochs: 5
+  max_epochs: 8
+  check_val_every_n_epoch: 2

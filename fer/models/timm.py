@@ -24,6 +24,8 @@ class Timm(ImageClassifier):
 
     def build_network(self) -> nn.Module:
         name = self.settings.backbone
+        # On a CPU, a transformer trains 1.4 times as fast on a face's few patches without fused attention.
+        timm.layers.set_fused_attn(torch.cuda.is_available())
         try:
             config = timm.get_pretrained_cfg(name, allow_unregistered=False)
             backbone = timm.create_model(name, **self._options())
