@@ -1,5 +1,5 @@
 # @package _global_
-# Our most accurate single network on FER-2013.
+# Our most accurate single network on FER-2013's validation split.
 defaults:
   - override /model: timm
 

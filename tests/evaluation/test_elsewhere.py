@@ -21,11 +21,11 @@ def home(tmp_path_factory):
     return root, [train(root, *TINY_CNN, *TINY_DATA, f"model.lr={rate}") for rate in (0.01, 0.03)]
 
 
-def write_folders(root, samples, renamed, prefix=""):
+def write_folders(root, samples, renamed):
     for row, (image, label) in enumerate(zip(samples.images, samples.labels, strict=True)):
         if name := renamed.get(samples.classes[label], samples.classes[label].title()):
             (root / name).mkdir(parents=True, exist_ok=True)
-            Image.fromarray(image[0]).save(root / name / f"{prefix}{row}.png")
+            Image.fromarray(image[0]).save(root / name / f"{row}.png")
     return ("data=folder", f"data.path={root}")
 
 
@@ -65,6 +65,10 @@ def test_copies_of_training_pictures_are_not_unseen(home, tmp_path):
     result, folder = evaluate(home[0], *write_folders(tmp_path, samples, {}), "ensemble=average")
     assert "But 84 of these samples are copies" in result.out
     (ensemble,) = folder.glob("*/ensemble.json")
+    assert_unseen_is_outside_the_training_split(ensemble, samples)
+
+
+def assert_unseen_is_outside_the_training_split(ensemble, samples):
     rows = predictions(ensemble.parent)
     rows = rows[samples.splits[rows.id.str.extract(r"(\d+)\.png")[0].astype(int)] != "train"]
     accuracy = accuracy_score("p_" + rows.label, rows.filter(like="p_").idxmax(axis=1))
@@ -75,13 +79,10 @@ def test_a_copy_that_any_fold_trained_on_is_not_unseen_by_the_ensemble(tmp_path)
     for fold in (0, 1):
         for rate in (0.01, 0.03):
             train(tmp_path, *TINY_CNN, *TINY_DATA, f"model.lr={rate}", f"fold={fold}")
-    write_folders(tmp_path / "pictures", generate(140), {})
-    data = write_folders(tmp_path / "pictures", generate(70, 5), {}, prefix="new")
+    samples = generate(140)
+    data = write_folders(tmp_path / "pictures", samples, {})
     (ensemble,) = evaluate(tmp_path, *data, "ensemble=average")[1].glob("*/ensemble.json")
-    rows = predictions(ensemble.parent)
-    rows = rows[rows.id.str.contains("new")]
-    accuracy = accuracy_score("p_" + rows.label, rows.filter(like="p_").idxmax(axis=1))
-    assert json.loads(ensemble.read_text())["test_accuracy_unseen"] == pytest.approx(accuracy)
+    assert_unseen_is_outside_the_training_split(ensemble, samples)
 
 
 def test_a_test_split_is_used_where_there_is_one(home, data_dir):
