@@ -8,4 +8,3 @@ data:
   _target_: fer.data.sfew_faces.SfewFaces
   path: null  # default: sfew/images under data_dir
   size: 48  # as FER-2013's faces are
-  grey: false  # true suits a colour network that has learnt from FER-2013

@@ -14,12 +14,11 @@ class SfewFaces(FileDataModule):
 
     class Options(FileDataModule.Options):
         size: int = Field(48, ge=16, le=1024)
-        grey: bool = False
 
     options: Options
 
     def read(self) -> Samples:
-        decoding = Decoding(self.options.size, self.options.grey, detect=True)
+        decoding = Decoding(self.options.size, grey=False, detect=True)
         return read_frames(
             self.path, lambda paths: read_faces({str(path): path for path in paths}, decoding, self.data_dir)
         )
