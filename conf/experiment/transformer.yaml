@@ -1,5 +1,5 @@
 # @package _global_
-# Errs on other faces than the CNNs do, which is what an ensemble gains from.
+# A member for ensembles, unlike the CNNs in its design and its pretraining.
 defaults:
   - override /model: timm
 
