@@ -3,11 +3,14 @@ import json
 import os
 import re
 import shutil
+import string
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
+from fer.report.blocks import Table
+from fer.report.tables import as_latex
 from tests.commands import assert_refused, evaluate, fer, python
 from tests.report.conftest import table
 
@@ -113,6 +116,18 @@ def test_names_stay_text(faces, tmp_path):
     assert path.with_suffix(".tex").read_text().count(escaped) == 2
     (chart,) = folder.glob("figures/*interval.svg")
     assert name in ElementTree.parse(chart).getroot().itertext()
+
+
+def test_every_latex_table_compiles_with_no_package(faces, tmp_path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("LaTeX is not installed")
+    names = [[f"{mark}é{mark}"] for mark in string.punctuation]
+    tables = [path.read_text() for path in faces[1].glob("tables/*.tex")]
+    body = "\n".join([*tables, as_latex(Table("Names", ["Name"], names))])
+    (tmp_path / "all.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120, check=False)
+    assert len(tables) > 10 and result.returncode == 0, result.stdout
 
 
 def test_the_short_report_needs_neither_pytorch_nor_matplotlib(faces, tmp_path):
