@@ -1,15 +1,17 @@
 """`fer reproduce wang|song`: trains what a study lacks, and writes its report."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from fer.console import err, show_table
 from fer.errors import FerError
 from fer.report.blocks import Table
 from fer.report.evaluation import EvaluationSettings, write_evaluation
-from fer.runs.groups import group_runs
+from fer.runs.groups import Group, group_runs
+from fer.runs.reader import Run
 from fer.studies import song, wang
-from fer.studies.jobs import complete, config_of, key_of, overrides_for
+from fer.studies.jobs import Row, complete, config_of, key_of, overrides_for
 
 STUDIES = {"wang": wang, "song": song}
 FOR_EVALUATION = ("output_dir", "data_dir", "report", "ensemble")
@@ -37,13 +39,15 @@ def main(arguments: Sequence[str]) -> None:
         if key_of(override) in FIXED or not any(override in own for own in (evaluation, *plan.values())):
             raise FerError(f"{override} is not a setting that this study can change. Remove it.")
 
-    runs = {}
+    runs, gaps = {}, {}
     for row, overrides in plan.items():
         lack = study.lack(row, config_of("train", overrides))
         runs[row] = complete(row, overrides, may_train=row.model in chosen and not lack)
         if not runs[row]:
-            err.print(f"{row.name} is not measured. {lack or 'It is not among --only.'}")
-    groups = group_runs(run for own in runs.values() for run in own)
+            gaps[row.name] = lack or "It is not among --only."
+    for name, cause in gaps.items():
+        err.print(f"{name} is not measured. {cause}")
+    groups = _groups(runs)
     if not groups:
         raise FerError("No model of the study could be trained. Supply what is missing, or widen --only.")
     chapter = study.chapter(runs, settings)
@@ -51,3 +55,12 @@ def main(arguments: Sequence[str]) -> None:
         cells = (["–" if cell is None else str(cell) for cell in row] for row in table.rows)
         show_table(table.title, [dict(zip(table.headings, row, strict=True)) for row in cells])
     write_evaluation(groups, settings, [chapter])
+
+
+def _groups(runs: Mapping[Row, list[Run]]) -> list[Group]:
+    """With each model named as in the study's own tables."""
+    names = {run.folder: row.name for row, own in runs.items() for run in own}
+    return [
+        replace(group, models=[replace(model, name=names[model.runs[0].folder]) for model in group.models])
+        for group in group_runs(run for own in runs.values() for run in own)
+    ]

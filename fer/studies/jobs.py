@@ -29,6 +29,7 @@ class Row:
     model: str
     overrides: tuple[str, ...] = ()
     folds: tuple[Fold, ...] = (None,)
+    defaults: tuple[str, ...] = ()  # unlike `overrides`, these give way to the user's
 
 
 def config_of(name: str, overrides: Sequence[str]) -> dict[str, Any]:
@@ -44,10 +45,10 @@ def key_of(override: str) -> str:
 
 
 def overrides_for(row: Row, typed: Sequence[str]) -> list[str]:
-    """The user's overrides that this model has a setting for, and then the row's own."""
+    """The user's overrides that this model has a setting for, between the row's own."""
     config, absent = OmegaConf.create(config_of("train", [f"model={row.model}"])), object()
     fitting = [one for one in typed if OmegaConf.select(config, key_of(one), default=absent) is not absent]
-    return [f"model={row.model}", *fitting, *row.overrides]
+    return [f"model={row.model}", *row.defaults, *fitting, *row.overrides]
 
 
 def complete(row: Row, overrides: Sequence[str], may_train: bool) -> list[Run]:

@@ -15,11 +15,16 @@ from fer.runs.summary import Summary
 from fer.studies.jobs import Row
 
 AS_WRITTEN = {name: Row(name, name) for name in (SHALLOW, VGG, FACE, RESNET)}
-FINE_TUNED = {name: Row(f"{name}, fine-tuned", name, ("model.frozen=false",)) for name in (VGG, FACE, RESNET)}
+# The paper has no such rows. An epoch takes minutes on a laptop, so they get few, at a rate that falls to 0.
+FINE_TUNING = ("trainer.max_epochs=4", "model.schedule=linear", "model.lr=0.0003")
+FINE_TUNED = {
+    name: Row(f"{name} fine-tuned", name, ("model.frozen=false",), defaults=FINE_TUNING)
+    for name in (VGG, FACE, RESNET)
+}
 ROWS = [
     *(rows[name] for name in AS_WRITTEN for rows in (AS_WRITTEN, FINE_TUNED) if name in rows),
     # Song guesses that the deep networks lose because their input is so small.
-    Row(f"{RESNET}, at 144×144", RESNET, ("model.input_size=144",)),
+    Row(f"{RESNET} at 144×144", RESNET, ("model.input_size=144",)),
 ]
 
 

@@ -27,7 +27,7 @@ NAMES = ("mlc", *MLPS.values(), "svm", "resnet_mini")
 def row_of(name: str, split: str) -> Row:
     model, *settings = name.split()
     overrides = (*(f"model.{setting}" for setting in settings), f"data.split={split}")
-    return Row(f"{name} ({SPLITS[split].lower()})", model, overrides, tuple(range(FOLDS)))
+    return Row(name, model, overrides, tuple(range(FOLDS)))
 
 
 ROWS = [row_of(name, split) for name in NAMES for split in SPLITS]

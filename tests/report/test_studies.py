@@ -66,9 +66,11 @@ def test_song_runs_whole_and_vggface_joins_once_its_file_exists(tmp_path, monkey
     arguments += ["trainer.max_epochs=1", "model.head=[8]", "model.widths=[4,8]"]
     main(arguments)
     lacking = study_table(tmp_path, "models")["Test %"] == "not measured"
-    assert lacking[lacking].index.tolist() == ["vgg16_vggface", "vgg16_vggface, fine-tuned"]
+    assert lacking[lacking].index.tolist() == ["vgg16_vggface", "vgg16_vggface fine-tuned"]
     assert (study_table(tmp_path, "ensembles")["Test %"] == "not measured").sum() == 5
-    assert len(finished(tmp_path)) == 6
+    assert [len(pd.read_csv(folder / "history.csv")) for folder in finished(tmp_path)] == [1] * 6
+    ranking = pd.read_csv(next(tmp_path.glob("*evaluation*/tables/*_ranking.csv")))
+    assert sorted(ranking["Model"]) == sorted(lacking[~lacking].index)
 
     (tmp_path / "weights").mkdir()
     (tmp_path / "weights/vgg_face_dag.pth").touch()
