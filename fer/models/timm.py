@@ -41,6 +41,7 @@ class Timm(ImageClassifier):
                 "or model.growth=[1]."
             ) from error
         assert config is not None
+        self._check_patches(backbone)
         if self.settings.lr is None:
             # Without batch norm, as in transformers and ConvNeXt, a high rate wipes out the pretraining.
             robust = any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.modules())
@@ -52,6 +53,15 @@ class Timm(ImageClassifier):
         if self.settings.pretrained:
             weights = pretrained(self.settings.backbone, **self._options()).state_dict()
             self.network.get_submodule("1").load_state_dict(weights)
+
+    def _check_patches(self, backbone: nn.Module) -> None:
+        """A transformer drops, without a word, the pixels that fill no whole patch."""
+        cut, size = dict(backbone.named_modules()).get("patch_embed.proj"), self.settings.input_size
+        if isinstance(cut, nn.Conv2d) and cut.kernel_size == cut.stride and size % (patch := cut.stride[0]):
+            raise FerError(
+                f"model.backbone={self.settings.backbone} cuts patches of {patch} pixels, and would not see "
+                f"all of {size}. Give a multiple, as in model.input_size={size + -size % patch}."
+            )
 
     def _options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"num_classes": len(self.settings.classes)}

@@ -124,6 +124,11 @@ def test_an_unknown_backbone_is_refused():
     assert_refused(fer("train", "model=timm", "model.backbone=resnet19", *TINY_DATA), "resnet19")
 
 
+def test_a_size_that_a_transformer_would_crop_is_refused(tmp_path):
+    job = ("model.backbone=vit_tiny_patch16_224", "model.input_size=40", f"output_dir={tmp_path}")
+    assert_refused(fer("train", "model=timm", *job, *TINY_DATA), "model.input_size=48")
+
+
 def test_a_frozen_backbone_sees_each_image_once_in_a_whole_sweep(tmp_path, data_dir, vggface, monkeypatch):
     seen, features = [], transfer.BackboneAndHead.features
     monkeypatch.setattr(
