@@ -32,6 +32,13 @@ class Attention:
         shares = self.areas.mean(axis=(1, 2))
         return float(shares[shares > 0].mean()) if shares.any() else None
 
+    @property
+    def lower_half(self) -> float | None:
+        """The mean share of the hot area that lies below the middle, as a cropped face's mouth does."""
+        by_row = self.areas[self.areas.any(axis=(1, 2))].sum(axis=2)
+        shares = by_row[:, by_row.shape[1] // 2 :].sum(axis=1) / by_row.sum(axis=1)
+        return float(shares.mean()) if len(shares) else None
+
 
 def overlap(first: np.ndarray, second: np.ndarray) -> float | None:
     """The mean intersection over union of two models' hot areas."""

@@ -57,7 +57,8 @@ def heat_maps(
         return Section(TITLE, notes)
     lead = (
         f"For the true class, on {len(ids)} test faces that all of these models get right. Song claims that "
-        "a shallow network draws on wide areas, VGG-Face on small ones, and that they seldom overlap."
+        "a shallow network draws on wide areas and the mouth, VGG-Face on small ones such as the eyes, "
+        "and that they seldom overlap."
     )
     names = [tests[0].classes[label] for label in labels]
     return Section(TITLE, [lead, *_pictures(found, images, names), *_measures(found), *notes])
@@ -97,11 +98,15 @@ def _measures(found: dict[str, Attention]) -> list[Block]:
             "Layer": one.layer,
             "Cells": "×".join(map(str, one.cells)),
             "Width %": percentage(one.width, 1),
+            "Lower half %": percentage(one.lower_half, 1),
             "Empty maps": one.empty,
         }
         for name, one in found.items()
     ]
-    caption = f"Width is the share of the picture above {HOT:.0%} of the map's peak. Empty maps are left out."
+    caption = (
+        f"Width is the share of the picture above {HOT:.0%} of the map's peak. Lower half is the share of "
+        "that area below the middle: the mouth's side, not the eyes'. Empty maps are left out."
+    )
     blocks: list[Block] = [Table.of("Width of the maps", widths, caption)]
     if coarse := [name for name, one in found.items() if max(one.cells) <= COARSE]:
         blocks.append(

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from fer.analysis.held_out import Clusters
 from fer.analysis.published import FACE, RESNET, SHALLOW, SONG_ENSEMBLES, SONG_MODELS, VGG
+from fer.analysis.scores import Standing
 from fer.evaluation.results import evaluate_group
 from fer.models.vgg16 import VGGFACE_FILE
 from fer.report.blocks import Cell, Chapter, Section, Table, fixed, percentage
 from fer.report.evaluation import EvaluationSettings
 from fer.runs.groups import Model, group_runs
 from fer.runs.reader import Run
-from fer.runs.summary import Summary
 from fer.studies.jobs import Row
 
 AS_WRITTEN = {name: Row(name, name) for name in (SHALLOW, VGG, FACE, RESNET)}
@@ -37,17 +38,8 @@ def lack(row: Row, config: dict[str, Any]) -> str:
 
 
 def chapter(runs: Mapping[Row, list[Run]], settings: EvaluationSettings) -> Chapter:
-    models: list[dict[str, Cell]] = []
-    for row, own in runs.items():
-        summary = Summary.of(Model(row.name, own)) if own else None
-        models.append(
-            {
-                "Model": row.name,
-                "Paper %": fixed(SONG_MODELS.get(row.name)),
-                "Test %": percentage(summary.test.mean) if summary else "not measured",
-                "Unseen test %": percentage(summary.unseen.mean) if summary else None,
-            }
-        )
+    standings = {row: Standing.of(Model(row.name, own), Clusters()) for row, own in runs.items() if own}
+    models = [_model_row(row, standings.get(row)) for row in runs]
     ensembles: list[dict[str, Cell]] = [
         {
             "Members": " + ".join(names),
@@ -61,8 +53,29 @@ def chapter(runs: Mapping[Row, list[Run]], settings: EvaluationSettings) -> Chap
         Section("Models", [Table.of("Models", models, "Backbones are frozen and at 48×48, unless named.")]),
         Section("The paper's ensembles", [Table.of("Ensembles", ensembles, "Of the models as written.")]),
     ]
-    measured = sum(map(bool, runs.values()))
-    return Chapter("Song's study", sections, [f"{measured} of the study's {len(runs)} models are measured."])
+    held = [
+        one.interval[0] <= SONG_MODELS[row.name] / 100 <= one.interval[1]
+        for row, one in standings.items()
+        if row.name in SONG_MODELS
+    ]
+    answer = [
+        f"{sum(held)} of {len(held)} measured models, as written, have the paper's accuracy "
+        "within their 95% interval.",
+        f"{len(standings)} of the study's {len(runs)} rows are measured.",
+    ]
+    return Chapter("Song's study", sections, answer)
+
+
+def _model_row(row: Row, one: Standing | None) -> dict[str, Cell]:
+    return {
+        "Model": row.name,
+        "Paper %": fixed(SONG_MODELS.get(row.name)),
+        "Test %": percentage(one.accuracy) if one else "not measured",
+        "95% from": percentage(one.interval[0]) if one else None,
+        "95% to": percentage(one.interval[1]) if one else None,
+        "Unseen test %": percentage(one.summary.unseen.mean) if one else None,
+        "Epochs": one.model.runs[0].config["trainer"]["max_epochs"] if one else None,
+    }
 
 
 def _ensemble_accuracy(method: str, members: list[list[Run]]) -> Cell:

@@ -68,4 +68,7 @@ def test_width_and_overlap_leave_out_empty_maps():
     first[0, :4], first[0, 4:], second[:, 2:8] = 1, 0.3, 0.8
     one, other = Attention("", (1, 1), first), Attention("", (1, 1), second)
     assert (one.width, one.empty, other.width) == (0.4, 1, 0.6)
+    assert (one.lower_half, other.lower_half) == (0, 0.5)
+    assert Attention("", (1, 1), first[:, ::-1]).lower_half == 1
+    assert Attention("", (1, 1), first[1:]).lower_half is None
     assert overlap(one.areas, other.areas) == jaccard_score(one.areas[0].ravel(), other.areas[0].ravel())
