@@ -28,7 +28,8 @@ class Gain:
             disagreements += [np.mean(one != other) for one, other in itertools.combinations(answers, 2)]
         members, accuracy = np.mean(accuracies, axis=0), ensemble.accuracy("test").mean or 0
         gains = accuracy - members.mean(), accuracy - members.max()
-        return cls(ensemble, float(np.mean(disagreements)), *map(float, gains))
+        # Rounded, so that equal counts tie in the ranks, whatever order they were summed in.
+        return cls(ensemble, *(round(float(value), 12) for value in (np.mean(disagreements), *gains)))
 
 
 def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float | None:

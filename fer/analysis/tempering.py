@@ -1,8 +1,7 @@
 """A model's calibration on test, before and after a temperature that its test labels did not set."""
 
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
+from statistics import fmean
 
 from fer.analysis.calibration import Reliability, apply_temperature, fit_temperature
 from fer.runs.groups import Model
@@ -12,22 +11,30 @@ from fer.runs.reader import Run
 
 @dataclass(frozen=True)
 class Tempering:
-    before: Reliability
-    after: Reliability | None  # none where only the test samples could have set a temperature
+    """A diagram for each seed. In one pool their errors would cancel, and more seeds would look better."""
+
+    before: list[Reliability]
+    after: list[Reliability]  # empty where only the test samples could have set a temperature
     temperature: float | None  # the mean over the runs
 
     @classmethod
     def of(cls, model: Model) -> "Tempering":
-        tests = [run.predictions.only("test") for run in model.runs]
-        pooled = Predictions.concatenate(tests)
-        before = Reliability.of(pooled.probabilities, pooled.labels)
-        sources = [source for run in model.runs if (source := _held_out(model, run))]
+        tests = {run: run.predictions.only("test") for run in model.runs}
+        sources = {run: source for run in model.runs if (source := _held_out(model, run))}
         if len(sources) < len(tests):
-            return cls(before, None, None)
-        temperatures = [fit_temperature(source.probabilities, source.labels) for source in sources]
-        tempered = map(apply_temperature, (test.probabilities for test in tests), temperatures)
-        after = Reliability.of(np.concatenate(list(tempered)), pooled.labels)
-        return cls(before, after, float(np.mean(temperatures)))
+            return cls(_by_seed(model, tests), [], None)
+        temperatures = {run: fit_temperature(own.probabilities, own.labels) for run, own in sources.items()}
+        tempered = {
+            run: replace(test, probabilities=apply_temperature(test.probabilities, temperatures[run]))
+            for run, test in tests.items()
+        }
+        return cls(_by_seed(model, tests), _by_seed(model, tempered), fmean(temperatures.values()))
+
+
+def _by_seed(model: Model, tests: dict[Run, Predictions]) -> list[Reliability]:
+    seeds = sorted(model.by_seed(), key=lambda seed: seed.runs[0].metrics.seed)
+    pools = (Predictions.concatenate([tests[run] for run in seed.runs]) for seed in seeds)
+    return [Reliability.of(pool.probabilities, pool.labels) for pool in pools]
 
 
 def _held_out(model: Model, run: Run) -> Predictions | None:

@@ -19,4 +19,5 @@ def _task(composed: DictConfig) -> None:
         from fer.report.evaluation import EvaluationSettings, write_evaluation
 
     settings = EvaluationSettings.checked(plain(composed))
-    write_evaluation(select_groups(settings.folder, settings.members), settings)
+    groups, skipped = select_groups(settings.folder, settings.members)
+    write_evaluation(groups, settings, skipped=skipped)

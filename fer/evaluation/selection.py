@@ -9,8 +9,8 @@ from fer.runs.groups import Group, Model, group_runs
 from fer.runs.reader import Run, find_runs
 
 
-def select_groups(output_dir: Path, members: Sequence[str]) -> list[Group]:
-    """Take every finished run, or only the members: run folders, or models by name."""
+def select_groups(output_dir: Path, members: Sequence[str]) -> tuple[list[Group], list[str]]:
+    """Take every finished run, or only the members: run folders, or models by name. Name those skipped."""
     folders = {member: Path(member).expanduser() for member in members}
     named_runs = {
         member: Run.read(path)
@@ -19,14 +19,15 @@ def select_groups(output_dir: Path, members: Sequence[str]) -> list[Group]:
         if (path / layout.CONFIG).exists()
     }
     names = [member for member in members if member not in named_runs]
-    found = group_runs(find_runs(output_dir)) if names or not members else []
+    finished, skipped = find_runs(output_dir) if names or not members else ([], [])
+    found = group_runs(finished)
     if not found and not named_runs:
         raise FerError(
             f"There are no finished runs under {output_dir}. Train one with `fer train`, "
             "or say where they are with output_dir=."
         )
     if not members:
-        return found
+        return found, skipped
 
     runs = {member: [run] for member, run in named_runs.items()}
     models = [model for group in found for model in group.models]
@@ -45,7 +46,7 @@ def select_groups(output_dir: Path, members: Sequence[str]) -> list[Group]:
     if not shared:
         where = "; ".join(f"{member} is on {own[0].title}" for member, own in places.items())
         raise FerError(f"The members do not match: {where}. Name members that share data and split.")
-    return shared
+    return shared, skipped
 
 
 def _is_called(model: Model, name: str) -> bool:

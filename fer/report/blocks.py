@@ -9,10 +9,11 @@ class Number(str):
 
 
 Cell = str | int | None
+NOT_MEASURED = Number("not measured")  # it stands in a column of numbers
 
 
 def fixed(value: float | None, digits: int = 2, sign: str = "") -> Number | None:
-    return None if value is None else Number(f"{value:{sign}.{digits}f}")
+    return None if value is None else Number(f"{value:{sign}z.{digits}f}")
 
 
 def percentage(share: float | None, digits: int = 2, sign: str = "") -> Number | None:

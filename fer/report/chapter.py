@@ -14,7 +14,7 @@ from fer.report.ensembles import ensembles
 from fer.report.leaks import audit_section
 from fer.report.learning import curves
 from fer.report.mistakes import errors
-from fer.report.ranking import answer, differences_section, ranking
+from fer.report.ranking import answer, differences_section, ranking, runs_section
 from fer.report.sources import ReportSettings, Source
 
 
@@ -47,6 +47,7 @@ def full_chapter(
 
             sections.append(heat_maps(image_models, source, settings, trust))
         sections.append(audit_section(Audit.of(source.samples, source.splits), models))
+    sections.append(runs_section(standings))
     missing = [block.text for section in sections for block in section.blocks if isinstance(block, Missing)]
     return Chapter(group.title, sections, answer(standings, differences), missing)
 

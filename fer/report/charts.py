@@ -83,6 +83,6 @@ def scatter(title: str, x: str, y: str, series: Mapping[str, Sequence[tuple[floa
         axes.axhline(0, color="grey", linestyle=":")
         for name, points in series.items():
             axes.plot(*zip(*points, strict=True), "o", label=name, markersize=5, alpha=0.8)
-        axes.legend(fontsize=8)
+        axes.legend(fontsize=8, frameon=True)  # or its marks would pass for data
 
     return _chart(title, x, y, draw)

@@ -32,9 +32,12 @@ class EvaluationSettings(Settings):
 
 
 def write_evaluation(
-    groups: Sequence[Group], settings: EvaluationSettings, opening: Sequence[Chapter] = ()
+    groups: Sequence[Group],
+    settings: EvaluationSettings,
+    opening: Sequence[Chapter] = (),
+    skipped: Sequence[str] = (),
 ) -> None:
-    """`opening` stands before the groups' own chapters."""
+    """`opening` stands before the groups' own chapters. `skipped` says which runs were damaged."""
     _check_layers(groups, settings.report)
     options = dict(settings.ensemble)
     method = options.pop("method")
@@ -64,7 +67,7 @@ def write_evaluation(
         if settings.data:
             for run in result.group.runs:
                 run.predictions.write(new_folder(folder, run.folder.name, dated=False) / layout.PREDICTIONS)
-    out.print(f"\nReport: {write_report([*opening, *chapters], folder)}")
+    out.print(f"\nReport: {write_report([*opening, *chapters], skipped, folder)}")
 
 
 def _elsewhere(

@@ -1,6 +1,7 @@
 """Loss and accuracy by epoch."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -8,6 +9,7 @@ from fer.report import charts
 from fer.report.blocks import Block, Figure, Missing, Section
 from fer.runs import layout
 from fer.runs.groups import Model
+from fer.runs.reader import Run
 
 
 def mean_history(model: Model) -> pd.DataFrame:
@@ -16,15 +18,25 @@ def mean_history(model: Model) -> pd.DataFrame:
     return epochs.mean()[epochs.size() == len(model.runs)]
 
 
+def _has_history(run: Run) -> bool:
+    try:
+        return "epoch" in run.history.astype(float)
+    except (OSError, ValueError):
+        return False
+
+
 def curves(models: Sequence[Model]) -> Section:
     figures: dict[str, list[Figure]] = {"loss": [], "accuracy": []}
     notes: list[Block] = []
     for model in models:
-        try:
-            history = mean_history(model)
-        except (OSError, ValueError, KeyError):
-            notes.append(Missing(f"{model.name} has no curves: a run's {layout.HISTORY} is lost or damaged."))
+        lost = [run for run in model.runs if not _has_history(run)]
+        notes += [
+            Missing(f"{model.name} has no curves from {run.folder}: its {layout.HISTORY} is lost or damaged.")
+            for run in lost
+        ]
+        if len(lost) == len(model.runs):
             continue
+        history = mean_history(replace(model, runs=[run for run in model.runs if run not in lost]))
         if len(history) < 2:
             notes.append(f"{model.name} was fitted in one step or one epoch, so it has no curves.")
             continue
@@ -38,7 +50,9 @@ def curves(models: Sequence[Model]) -> Section:
                 charts.curves(f"{measure.title()} of {model.name}", "Epoch", label, lines)
             )
     lead = (
-        "Means over folds and seeds. Training figures are taken with augmentation and dropout on. "
-        "A test fold's curve is only shown: cross-validation reports the last epoch."
+        "Means over folds and seeds. Training figures are taken with augmentation and dropout on. Held-out "
+        "ones use a single view, so they can end below a ranking that averages flips and crops."
     )
+    if any(model.folds != [None] for model in models):
+        lead += " A test fold's curve is only shown: cross-validation reports the last epoch."
     return Section("Curves", [lead, *figures.values(), *notes])

@@ -24,7 +24,7 @@ def errors(models: Sequence[Model], source: Source, count: int) -> Section:
     return Section(
         "Errors",
         [
-            "Each test sample counts once, as the model's lowest seed answered it. "
+            "Each test sample counts once, as the model's first seed answered it. "
             "In the matrices, rows are true classes and columns are answers.",
             Table("Recall by class", ["Model", *classes], recall_rows, "In percent."),
             matrices,

@@ -2,10 +2,12 @@
 
 import base64
 import itertools
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from fer.files import slug, write_text
 from fer.report.blocks import Chapter, Figure, Matrix, Table
@@ -14,7 +16,7 @@ from fer.report.pictures import png
 from fer.report.tables import as_csv, as_latex, is_text
 
 
-def write_report(chapters: Sequence[Chapter], folder: Path) -> Path:
+def write_report(chapters: Sequence[Chapter], skipped: Sequence[str], folder: Path) -> Path:
     for chapter in chapters:
         for section in chapter.sections:
             for block in section.blocks:
@@ -24,9 +26,10 @@ def write_report(chapters: Sequence[Chapter], folder: Path) -> Path:
         loader=PackageLoader("fer.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     templates.filters |= {"kind": lambda block: type(block).__name__, "embedded": _embedded}
+    templates.filters["breakable"] = _breakable
     templates.tests["text_in"] = is_text
     path = folder / "report.html"
-    write_text(path, templates.get_template("report.html").render(chapters=chapters))
+    write_text(path, templates.get_template("report.html").render(chapters=chapters, skipped=skipped))
     return path
 
 
@@ -51,3 +54,8 @@ def _write_files(block: object, chapter: str, folder: Path) -> None:
 
 def _embedded(content: bytes, format: str) -> str:
     return f"data:image/{format.replace('svg', 'svg+xml')};base64,{base64.b64encode(content).decode()}"
+
+
+def _breakable(name: str) -> Markup:
+    """Unbroken, a long name would push a table's numbers off a phone's screen. Joining escapes the parts."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_=/])|(?<=\.)(?=[a-z])", name))

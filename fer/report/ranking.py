@@ -32,6 +32,8 @@ def answer(standings: Sequence[Standing], differences: Sequence[Difference]) -> 
         f"It leads {second.model.name} by {100 * lead:.2f} points, which {verdict} the noise of the test "
         f"samples (corrected p = {p_value(top.p_corrected)}).",
     ]
+    if (second.summary.unseen.mean or 0) > (best.summary.unseen.mean or 0):
+        sentences.append(f"On unseen samples {second.model.name} is ahead of it.")
     deviations = [one.seed_deviation for one in (best, second) if one.seed_deviation is not None]
     if real and len(deviations) < 2:
         sentences.append("The luck of training is not measured: train both with more seeds.")
@@ -95,10 +97,25 @@ def differences_section(differences: Sequence[Difference], unit: str | None) -> 
         }
         for one in differences
     ]
-    caption = "Exact McNemar tests, on the folds that both models have, with each model's lowest seed. "
+    caption = "Exact McNemar tests, on the folds that both models have, with each model's first seed. "
     if unit:
         caption += (
             f"McNemar takes frames as independent, so the same test with each {unit} as a unit decides. "
         )
     caption += f"Holm's method corrects for the number of tests, here {len(rows)}. The level is {LEVEL}."
     return Section("Differences", [Table.of("Differences", rows, caption)])
+
+
+def runs_section(standings: Sequence[Standing]) -> Section:
+    rows: list[dict[str, Cell]] = [
+        {
+            "Model": one.model.name,
+            "Fold": run.metrics.fold,
+            "Seed": run.metrics.seed,
+            "Test samples": run.metrics.samples["test"],
+            "Folder": run.folder.name,
+        }
+        for one in standings
+        for run in one.model.runs
+    ]
+    return Section("Runs", [Table.of("Runs", rows, "Each folder's config.yaml holds its whole recipe.")])

@@ -79,12 +79,13 @@ class Run:
         return pd.read_csv(self.folder / layout.HISTORY)
 
 
-def find_runs(output_dir: Path) -> list[Run]:
-    """Read every finished run under a folder. A damaged one is named and skipped."""
-    runs = []
+def find_runs(output_dir: Path) -> tuple[list[Run], list[str]]:
+    """Read every finished run under a folder, and say which were skipped as damaged."""
+    runs, skipped = [], []
     for path in sorted(output_dir.rglob(layout.METRICS)):
         try:
             runs.append(Run.read(path.parent))
         except USER_ERRORS as error:
-            warn(f"Skipped a run. {describe(error)}")
-    return runs
+            skipped.append(f"Skipped a run. {describe(error)}")
+            warn(skipped[-1])
+    return runs, skipped

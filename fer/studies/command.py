@@ -11,7 +11,7 @@ from fer.report.evaluation import EvaluationSettings, write_evaluation
 from fer.runs.groups import Group, group_runs
 from fer.runs.reader import Run
 from fer.studies import song, wang
-from fer.studies.jobs import Row, complete, config_of, key_of, overrides_for
+from fer.studies.jobs import PLACES, Row, complete, config_of, key_of, overrides_for
 
 STUDIES = {"wang": wang, "song": song}
 FOR_EVALUATION = ("output_dir", "data_dir", "report", "ensemble")
@@ -51,6 +51,8 @@ def main(arguments: Sequence[str]) -> None:
     if not groups:
         raise FerError("No model of the study could be trained. Supply what is missing, or widen --only.")
     chapter = study.chapter(runs, settings)
+    if changes := [one for one in typed if one not in evaluation and key_of(one) not in PLACES]:
+        chapter = replace(chapter, answer=[*chapter.answer, f"The study was changed by {' '.join(changes)}."])
     for table in (b for section in chapter.sections for b in section.blocks if isinstance(b, Table)):
         cells = (["–" if cell is None else str(cell) for cell in row] for row in table.rows)
         show_table(table.title, [dict(zip(table.headings, row, strict=True)) for row in cells])

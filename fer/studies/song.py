@@ -9,7 +9,7 @@ from fer.analysis.published import FACE, RESNET, SHALLOW, SONG_ENSEMBLES, SONG_M
 from fer.analysis.scores import Standing
 from fer.evaluation.results import evaluate_group
 from fer.models.vgg16 import VGGFACE_FILE
-from fer.report.blocks import Cell, Chapter, Section, Table, fixed, percentage
+from fer.report.blocks import NOT_MEASURED, Cell, Chapter, Section, Table, fixed, percentage
 from fer.report.evaluation import EvaluationSettings
 from fer.runs.groups import Model, group_runs
 from fer.runs.reader import Run
@@ -70,7 +70,7 @@ def _model_row(row: Row, one: Standing | None) -> dict[str, Cell]:
     return {
         "Model": row.name,
         "Paper %": fixed(SONG_MODELS.get(row.name)),
-        "Test %": percentage(one.accuracy) if one else "not measured",
+        "Test %": percentage(one.accuracy) if one else NOT_MEASURED,
         "95% from": percentage(one.interval[0]) if one else None,
         "95% to": percentage(one.interval[1]) if one else None,
         "Unseen test %": percentage(one.summary.unseen.mean) if one else None,
@@ -81,6 +81,6 @@ def _model_row(row: Row, one: Standing | None) -> dict[str, Cell]:
 def _ensemble_accuracy(method: str, members: list[list[Run]]) -> Cell:
     groups = group_runs(run for own in members for run in own)
     if not all(members) or len(groups) > 1:
-        return "not measured"
+        return NOT_MEASURED
     (ensemble,) = evaluate_group(groups[0], method, {}, members_named=True).ensembles
     return percentage(ensemble.accuracy("test").mean)

@@ -9,7 +9,7 @@ from fer.analysis.published import MLP_ACCURACY, MLP_EPOCHS, MLP_LOSS, model_acc
 from fer.analysis.scores import Standing
 from fer.data.splits import FOLDS
 from fer.report import charts
-from fer.report.blocks import Block, Cell, Chapter, Section, Table, fixed, percentage
+from fer.report.blocks import NOT_MEASURED, Block, Cell, Chapter, Section, Table, fixed, percentage
 from fer.report.evaluation import EvaluationSettings
 from fer.report.learning import mean_history
 from fer.report.sources import Source
@@ -61,7 +61,7 @@ def _overview(models: Mapping[Row, Model], sources: Mapping[Row, Source]) -> Tab
         for split, title in SPLITS.items():
             row = row_of(name, split)
             one = Standing.of(models[row], sources[row].clusters) if row in models else None
-            cells[f"{title} %"] = percentage(one.accuracy) if one else "not measured"
+            cells[f"{title} %"] = percentage(one.accuracy) if one else NOT_MEASURED
             cells[f"95% from ({split})"] = percentage(one.interval[0]) if one else None
             cells[f"95% to ({split})"] = percentage(one.interval[1]) if one else None
             if split == "random":
@@ -103,7 +103,7 @@ def _mlp_table(models: Mapping[Row, Model]) -> tuple[list[Block], str]:
                 "Model": name,
                 "Epochs": epoch,
                 "Paper %": fixed(accuracy),
-                "Random folds %": percentage(ours["test_accuracy"]) if ours else "not measured",
+                "Random folds %": percentage(ours["test_accuracy"]) if ours else NOT_MEASURED,
                 "Gap": fixed(gaps[-1], sign="+") if ours else None,
                 "Folds by film %": percentage(film.get(epoch, {}).get("test_accuracy")),
                 "Paper's loss": fixed(loss, 4),
@@ -112,4 +112,5 @@ def _mlp_table(models: Mapping[Row, Model]) -> tuple[list[Block], str]:
             rows.append(cells)
     near = sum(abs(gap) <= TOLERANCE for gap in gaps)
     summary = f"{near} of {len(gaps)} measured MLP cells are within {TOLERANCE} points of the paper."
-    return [Table.of("MLP table", rows, "Each model is read at five points of one run a fold.")], summary
+    table = Table.of("MLP table", rows, "Each model is read at five points of one run a fold.")
+    return [table], summary if gaps else "The MLPs, for which the paper has figures, are not measured."

@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from fer.analysis.diversity import Gain
+from fer.evaluation.results import evaluate_group
+from fer.evaluation.selection import select_groups
 from tests.commands import evaluate, predictions
 from tests.report.conftest import table
 
@@ -43,5 +46,17 @@ def test_subsets_keep_to_their_limit_and_say_so(folds, tmp_path):
     _, folder = evaluate(tmp_path, "ensemble=average")
     sizes = table(folder, "ensembles").index.str.count("svm")
     assert sizes[0] == 9 and len(sizes) == 1 + 2**8 - 8 - 1
-    assert "at most 8 members" in (folder / "report.html").read_text()
+    page, averages = (folder / "report.html").read_text(), table(folder, "ensembles")[1:]
+    assert "at most 8 members" in page and "-0.00" not in page
+    correlation = stats.spearmanr(averages["Disagreement %"], averages["Gain on best member"]).statistic
+    assert f"{correlation:+.2f} with the gain on the best member" in page
     assert table(folder, "calibration")["Fitted on"].str.startswith("nothing").all()
+
+
+def test_gains_of_equal_counts_tie(folds, tmp_path):
+    for name in range(2, 8):
+        plant(folds[0]["svm"][0][:1], tmp_path, name, lambda ids, name=name: ids % name == 0)
+    (group,), _ = select_groups(tmp_path, [])
+    gains = [Gain.of(ensemble) for ensemble in evaluate_group(group, "subsets", {}, False).ensembles]
+    samples = group.runs[0].metrics.samples["test"]
+    assert len({gain.over_best for gain in gains}) == len({round(samples * gain.over_best) for gain in gains})

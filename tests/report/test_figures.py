@@ -70,6 +70,16 @@ def test_the_temperature_comes_from_validation(faces):
     assert np.argmin(losses) == 1
 
 
+def test_calibration_error_is_the_mean_of_the_seeds_own(folds):
+    errors = []
+    for seed in folds[0]["mlp"]:
+        labels, said, scores = (pd.concat(parts) for parts in zip(*map(answers, seed), strict=True))
+        sure = scores.max(axis=1)
+        gaps = stats.binned_statistic(sure, (labels == said) - sure, "sum", 15, (0, 1)).statistic
+        errors.append(np.abs(gaps).sum() / len(sure))
+    assert table(folds[1], "calibration")["Error before %"]["mlp"] == near(np.mean(errors))
+
+
 def test_every_subset_is_reported_and_only_the_asked_ensemble_is_written(faces):
     runs, folder = faces
     rows = table(folder, "ensembles")

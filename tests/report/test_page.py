@@ -56,7 +56,7 @@ def test_the_page_stands_alone_and_fits_in_chromium(faces, tmp_path, width):
     assert found["answer"] < 400
     assert (
         " ".join(found["sections"])
-        == "Ranking Differences Errors Curves Calibration Ensembles Grad-CAM Audit"
+        == "Ranking Differences Errors Curves Calibration Ensembles Grad-CAM Audit Runs"
     )
 
 
@@ -85,6 +85,14 @@ def test_a_lost_checkpoint_or_history_costs_only_its_own_part_and_layers_can_be_
         "shallow_cnn": "48×48",
         "resnet_mini": "6×6",
     }
+
+
+def test_a_damaged_run_is_named_on_the_page(faces, tmp_path):
+    runs = copied(faces[0], tmp_path)
+    (runs["fast_cnn"] / "predictions.csv").unlink()
+    _, folder = evaluate(tmp_path, "ensemble=none", "report.gradcam_faces=0")
+    assert str(runs["fast_cnn"]) in (folder / "report.html").read_text().split("</header>")[0]
+    assert sorted(table(folder, "runs").Folder) == ["resnet_mini", "shallow_cnn"]
 
 
 @pytest.mark.parametrize(

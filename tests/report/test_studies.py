@@ -42,6 +42,8 @@ def test_wang_resumes_what_stopped_and_skips_what_finished(tmp_path, data_dir):
     assert repeats["Random folds, test %"].nunique() > 2 and len(repeats) == 11
     assert models.loc["resnet_mini", "Folds by film %"] == "not measured"
     assert len(study_table(tmp_path, "mlp-table")) == 15
+    page = (max(tmp_path.glob("*evaluation*")) / "report.html").read_text()
+    assert "has figures, are not measured" in page and "was changed" not in page
 
 
 def test_a_cell_of_the_mlp_table_is_what_a_run_of_that_length_scores(tmp_path, data_dir):
@@ -76,11 +78,13 @@ def test_song_runs_whole_and_vggface_joins_once_its_file_exists(tmp_path, monkey
     (tmp_path / "weights/vgg_face_dag.pth").touch()
     main(arguments)
     assert len(finished(tmp_path)) == 8
+    page = (max(tmp_path.glob("*evaluation*")) / "report.html").read_text()
+    assert "was changed by trainer.max_epochs=1 model.head=[8] model.widths=[4,8]." in page
     for name in ("models", "ensembles"):
         assert "not measured" not in study_table(tmp_path, name)["Test %"].tolist()
     inside = study_table(tmp_path, "models")[["95% from", "Paper %", "95% to"]].dropna().astype(float)
     held = sum(low <= paper <= high for low, paper, high in inside.to_numpy())
-    assert f"{held} of 4 measured models" in (max(tmp_path.glob("*evaluation*")) / "report.html").read_text()
+    assert f"{held} of 4 measured models" in page
     for checkpoint in tmp_path.glob("*/*.ckpt"):  # over a gigabyte
         checkpoint.unlink()
 
