@@ -26,5 +26,5 @@ model:
   test_crop: 0.92
 
 trainer:
-  max_epochs: 24
+  max_epochs: 20
   check_val_every_n_epoch: 4
