@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fer.analysis.held_out import Clusters, one_run_a_fold
+from fer.ensemble.members import Ensemble
 from fer.runs.groups import Model
+from fer.runs.predictions import Predictions
 
 LEVEL = 0.05
 
@@ -26,6 +28,11 @@ def sign_test(leads: np.ndarray) -> float:
         chances /= 2
     smaller_side = (sizes.sum() - abs(int(leads.sum()))) // 2
     return min(1.0, 2 * float(chances[: smaller_side + 1].sum()))
+
+
+def clustered_test(leads: np.ndarray, ids: np.ndarray, clusters: Clusters) -> float:
+    _, owners = np.unique(clusters.of(ids), return_inverse=True)
+    return sign_test(np.bincount(owners, leads))
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
@@ -65,9 +72,16 @@ def compare(models: Sequence[Model], clusters: Clusters) -> list[Difference]:
                 ids.append(own.ids)
         if parts:
             leads = np.concatenate(parts)
-            _, owners = np.unique(clusters.of(np.concatenate(ids)), return_inverse=True)
             counts = int((leads > 0).sum()), int((leads < 0).sum())
-            tests = sign_test(leads), sign_test(np.bincount(owners, leads))
+            tests = sign_test(leads), clustered_test(leads, np.concatenate(ids), clusters)
             found.append(Difference(first, second, *counts, *tests))
     corrected = holm([difference.p_clustered for difference in found])
     return [replace(one, p_corrected=float(p)) for one, p in zip(found, corrected, strict=True)]
+
+
+def against_member(ensemble: Ensemble, position: int, clusters: Clusters) -> float:
+    """The p-value of an ensemble against one of its members, as that member joined it."""
+    own = [part.only("test") for part in ensemble.predictions.values()]
+    theirs = [parts[position].only("test") for parts in ensemble.members.predictions.values()]
+    mixed, member = Predictions.concatenate(own), Predictions.concatenate(theirs)
+    return clustered_test(mixed.hits.astype(int) - member.hits, mixed.ids, clusters)

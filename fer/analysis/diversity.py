@@ -17,6 +17,7 @@ class Gain:
     disagreement: float  # the share of samples on which two members answer differently
     over_mean: float  # its accuracy less its members' mean
     over_best: float
+    best: int  # that member's position
 
     @classmethod
     def of(cls, ensemble: Ensemble) -> "Gain":
@@ -29,7 +30,8 @@ class Gain:
         members, accuracy = np.mean(accuracies, axis=0), ensemble.accuracy("test").mean or 0
         gains = accuracy - members.mean(), accuracy - members.max()
         # Rounded, so that equal counts tie in the ranks, whatever order they were summed in.
-        return cls(ensemble, *(round(float(value), 12) for value in (np.mean(disagreements), *gains)))
+        disagreement, over_mean, over_best = (round(float(v), 12) for v in (np.mean(disagreements), *gains))
+        return cls(ensemble, disagreement, over_mean, over_best, int(members.argmax()))
 
 
 def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float | None:

@@ -10,7 +10,7 @@ from fer.data.samples import Samples
 from fer.evaluation.results import GroupResult
 from fer.report.blocks import Chapter, Missing, Section, Table
 from fer.report.confidence import calibration
-from fer.report.ensembles import ensembles
+from fer.report.ensembles import ensemble_answer, ensembles
 from fer.report.leaks import audit_section
 from fer.report.learning import curves
 from fer.report.mistakes import errors
@@ -49,7 +49,8 @@ def full_chapter(
         sections.append(audit_section(Audit.of(source.samples, source.splits), models))
     sections.append(runs_section(standings))
     missing = [block.text for section in sections for block in section.blocks if isinstance(block, Missing)]
-    return Chapter(group.title, sections, answer(standings, differences), missing)
+    sentences = [*answer(standings, differences), *ensemble_answer(result, source.clusters)]
+    return Chapter(group.title, sections, sentences, missing)
 
 
 def chapter_elsewhere(result: GroupResult, samples: Samples, settings: ReportSettings) -> Chapter:

@@ -4,13 +4,30 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fer.analysis.differences import LEVEL, against_member
 from fer.analysis.diversity import Gain, rank_correlation
+from fer.analysis.held_out import Clusters
 from fer.analysis.published import ensemble_accuracy
 from fer.ensemble.average import MOST_SUBSET_MEMBERS, subsets
 from fer.ensemble.members import Ensemble, Members
 from fer.evaluation.results import GroupResult, evaluate_group
 from fer.report import charts
-from fer.report.blocks import Block, Cell, Section, Table, fixed, percentage
+from fer.report.blocks import Block, Cell, Section, Table, fixed, p_value, percentage
+
+
+def ensemble_answer(result: GroupResult, clusters: Clusters) -> list[str]:
+    """Of the ensemble that was asked for, or among subsets the best on validation."""
+    if not result.ensembles:
+        return []
+    ensemble = result.ensembles[0]
+    gain = Gain.of(ensemble)
+    p = against_member(ensemble, gain.best, clusters)
+    return [
+        f"The {ensemble.method} ensemble of {len(ensemble.names)} scores "
+        f"{ensemble.accuracy('test').mean:.2%}: {100 * abs(gain.over_best):.2f} points "
+        f"{'below' if gain.over_best < 0 else 'above'} its best member, which "
+        f"{'is more than' if p < LEVEL else 'cannot be told from'} noise (p = {p_value(p)})."
+    ]
 
 
 def ensembles(result: GroupResult) -> Section:

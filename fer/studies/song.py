@@ -58,11 +58,12 @@ def chapter(runs: Mapping[Row, list[Run]], settings: EvaluationSettings) -> Chap
         for row, one in standings.items()
         if row.name in SONG_MODELS
     ]
-    answer = [
-        f"{sum(held)} of {len(held)} measured models, as written, have the paper's accuracy "
-        "within their 95% interval.",
-        f"{len(standings)} of the study's {len(runs)} rows are measured.",
-    ]
+    answer = [f"{len(standings)} of the study's {len(runs)} rows are measured."]
+    if held:
+        answer.append(
+            f"{sum(held)} of the {len(held)} models as written have the paper's accuracy "
+            "within their 95% interval."
+        )
     return Chapter("Song's study", sections, answer)
 
 

@@ -9,6 +9,7 @@ from scipy import stats
 from fer.analysis.diversity import Gain
 from fer.evaluation.results import evaluate_group
 from fer.evaluation.selection import select_groups
+from fer.report.blocks import p_value
 from tests.commands import evaluate, predictions
 from tests.report.conftest import table
 
@@ -38,6 +39,22 @@ def test_the_answer_says_whether_a_lead_is_noise(folds, tmp_path, errs_below, ve
     plain = stats.binomtest((ids <= 120).sum(), len(ids)).proportion_ci(method="wilson")
     row = table(folder, "ranking").iloc[0]
     assert row["95% to"] - row["95% from"] > 110 * (plain.high - plain.low)
+
+
+@pytest.mark.parametrize(("every", "verdict"), [(4, "is more than noise"), (30, "cannot be told from noise")])
+def test_the_answer_tests_the_ensemble_against_its_best_member(folds, tmp_path, every, verdict):
+    runs = folds[0]["svm"][0]
+    for name in (0, 1, 2):  # no two err on one clip, so their average never errs
+        plant(runs, tmp_path, name + 2, lambda ids, name=name: ids // 2 % every == name)
+    result, folder = evaluate(tmp_path, "ensemble=average")
+    best = table(folder, "ranking").iloc[0]
+    ids = np.concatenate([predictions(run).id.astype(int) for run in runs])
+    clips = ids // 2
+    wrong_clips = len(set(clips[clips % every == int(best.name[-1]) - 2]))
+    p = stats.binomtest(0, wrong_clips).pvalue
+    text = " ".join(result.out.split())
+    assert f"scores 100.00%: {100 - best['Test %']:.2f} points above its best member" in text
+    assert f"{verdict} (p = {p_value(p)})" in text
 
 
 def test_subsets_keep_to_their_limit_and_say_so(folds, tmp_path):

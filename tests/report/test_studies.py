@@ -84,7 +84,7 @@ def test_song_runs_whole_and_vggface_joins_once_its_file_exists(tmp_path, monkey
         assert "not measured" not in study_table(tmp_path, name)["Test %"].tolist()
     inside = study_table(tmp_path, "models")[["95% from", "Paper %", "95% to"]].dropna().astype(float)
     held = sum(low <= paper <= high for low, paper, high in inside.to_numpy())
-    assert f"{held} of 4 measured models" in page
+    assert f"{held} of the 4 models as written" in page
     for checkpoint in tmp_path.glob("*/*.ckpt"):  # over a gigabyte
         checkpoint.unlink()
 
