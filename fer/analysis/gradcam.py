@@ -11,6 +11,16 @@ from torch.nn import functional as F
 FACES_AT_ONCE = 16
 
 
+def rectify_before_pooling(network: nn.Module) -> None:
+    """Swap each max pool with a ReLU after it. The answers stay, and the maps before the pool lose their
+    negative values, which no later layer sees and which would swamp the heat map.
+    """
+    for layers in [module for module in network.modules() if isinstance(module, nn.Sequential)]:
+        for at in range(len(layers) - 1):
+            if isinstance(layers[at], nn.MaxPool2d) and isinstance(layers[at + 1], nn.ReLU):
+                layers[at], layers[at + 1] = layers[at + 1], layers[at]
+
+
 def feature_maps(model: nn.Module, network: nn.Module, pixels: Tensor) -> dict[str, torch.Size]:
     """The shape of each layer that gives square maps of over one cell, in the order that they end."""
     shapes: dict[str, torch.Size] = {}

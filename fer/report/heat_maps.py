@@ -8,7 +8,13 @@ import numpy as np
 import torch
 
 from fer.analysis.attention import HOT, MAP_SIDE, Attention, faces_all_get_right, overlap
-from fer.analysis.gradcam import feature_maps, grad_cam, is_transformer, last_convolution
+from fer.analysis.gradcam import (
+    feature_maps,
+    grad_cam,
+    is_transformer,
+    last_convolution,
+    rectify_before_pooling,
+)
 from fer.analysis.held_out import one_run_a_fold
 from fer.errors import USER_ERRORS, FerError, describe
 from fer.models.base import Classifier
@@ -69,6 +75,7 @@ def _attend(
 ) -> Attention | None:
     if is_transformer(model.network):
         return None
+    rectify_before_pooling(model.network)
     pixels = torch.from_numpy(images)
     shapes = feature_maps(model.requires_grad_(False), model.network, pixels)
     if layer is not None and layer not in shapes:

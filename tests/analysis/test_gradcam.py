@@ -7,7 +7,13 @@ from sklearn.metrics import jaccard_score
 from torch import nn
 
 from fer.analysis.attention import Attention, overlap
-from fer.analysis.gradcam import feature_maps, grad_cam, is_transformer, last_convolution
+from fer.analysis.gradcam import (
+    feature_maps,
+    grad_cam,
+    is_transformer,
+    last_convolution,
+    rectify_before_pooling,
+)
 from fer.models.resnet_mini import resnet_mini
 from fer.models.shallow_cnn import shallow_cnn
 
@@ -50,10 +56,18 @@ def test_before_an_in_place_relu_it_agrees_with_finite_differences():
     assert grad_cam(network, front, PIXELS, LABELS, 48) == pytest.approx(expected, abs=1e-3)
 
 
-def test_the_default_layer_has_the_size_of_the_last_convolution():
+@torch.no_grad()
+def test_the_default_layer_is_the_last_convolution_rectified():
+    torch.manual_seed(0)
     network = shallow_cnn([2, 3, 4, 5], 0, 48, 3).eval()
-    shapes = feature_maps(network, network, PIXELS)
-    assert shapes[last_convolution(network, shapes)] == (5, 6, 6)
+    answers, unrectified = network(PIXELS), network[4][:2](network[:4](PIXELS))
+    assert (unrectified < 0).any()
+    rectify_before_pooling(network)
+    layer = last_convolution(network, feature_maps(network, network, PIXELS))
+    maps = []
+    network.get_submodule(layer).register_forward_hook(lambda *call: maps.append(call[-1]))
+    assert torch.equal(network(PIXELS), answers)
+    assert torch.equal(maps[0], unrectified.relu())
 
 
 @pytest.mark.parametrize(
