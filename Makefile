@@ -1,6 +1,8 @@
-PYTHON ?= python3
+VERSION := $(strip $(shell cat .python-version))
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
-INSTALLED := .venv/.installed
+INSTALLED := .venv/.installed-$(VERSION)
+HAS_VERSION := -c "import sys; sys.exit('%d.%d' % sys.version_info[:2] != '$(VERSION)')" 2>/dev/null
 DEMO := output_dir=outputs/demo
 
 .PHONY: install demo test lint benchmark reproduce-wang reproduce-song
@@ -8,7 +10,12 @@ DEMO := output_dir=outputs/demo
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(BIN)/python $(HAS_VERSION) || $(PYTHON) $(HAS_VERSION) || { \
+		echo "ferlab needs Python $(VERSION), and $(PYTHON) is missing or is another version." \
+			"Get it from python.org, or with 'uv python install $(VERSION)' or 'pyenv install $(VERSION)'." \
+			"If it has another name, run: make install PYTHON=/path/to/python" >&2; \
+		exit 1; }
+	@$(BIN)/python $(HAS_VERSION) || $(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 
@@ -17,7 +24,7 @@ demo: install
 	$(BIN)/fer evaluate $(DEMO)
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile
 
 lint: install
 	$(BIN)/ruff check .

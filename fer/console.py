@@ -2,13 +2,11 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
 
 from rich import box, progress
 from rich.console import Console
 from rich.table import Table
 
-T = TypeVar("T")
 SECONDS_BETWEEN_LOG_LINES = 15
 
 # Users' names and paths hold brackets and colons, so nothing is read as markup.
@@ -76,7 +74,7 @@ class ProgressBar:
             self._bar.stop()
 
 
-def track(items: Iterable[T], description: str, total: int) -> Iterator[T]:
+def track[T](items: Iterable[T], description: str, total: int) -> Iterator[T]:
     bar = ProgressBar(description, total)
     try:
         for item in items:

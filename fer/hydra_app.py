@@ -15,6 +15,8 @@ from omegaconf.errors import OmegaConfBaseException
 from fer.errors import USER_ERRORS, FerError
 
 PATH_KEYS = ("data_dir", "output_dir", "data.path", "resume", "init_from", "model.weights")
+# All that Hydra itself may build. Models and data are built by `fer.runs.objects`, which has its own check.
+CALLABLE_FROM_CONFIGS = ("fer.training.sweep.SweepSummary", "hydra_plugins.*", "optuna.samplers.*")
 
 
 def run_app(task: Callable[[DictConfig], Any], config_name: str, arguments: Sequence[str]) -> None:
@@ -30,7 +32,7 @@ def run_app(task: Callable[[DictConfig], Any], config_name: str, arguments: Sequ
     os.environ["HYDRA_FULL_ERROR"] = "1"
     typed, sys.argv = sys.argv, [sys.argv[0], *for_hydra(arguments)]
     try:
-        hydra.main("pkg://fer.conf", config_name, version_base="1.3")(quiet_task)()
+        hydra.main("pkg://fer.conf", config_name, execution_whitelist=CALLABLE_FROM_CONFIGS)(quiet_task)()
         if faults:
             raise faults[0]
     except OverrideParseException as error:
@@ -45,7 +47,7 @@ def run_app(task: Callable[[DictConfig], Any], config_name: str, arguments: Sequ
             cause += " Lightning's other arguments take a +." * unknown[1].startswith("trainer.")
             cause += " Or choose the data, as in data=folder." * unknown[1].startswith("data.")
         if "Could not find 'hydra/sweeper/optuna'" in cause:
-            cause = 'Optuna is not installed. Run: pip install "hydra-optuna-sweeper<1.4"'
+            cause = 'Optuna is not installed. Run: pip install ".[search]" in the clone of ferlab.'
         raise FerError(cause or str(error.__cause__)) from error
     except Exception as error:
         if not type(error).__module__.startswith(("joblib", "submitit")):
@@ -59,6 +61,8 @@ def for_hydra(arguments: Sequence[str]) -> list[str]:
     """Hydra takes flags only after all of the overrides, and many paths only in quotes."""
     overrides = [word for word in arguments if "=" in word and not word.startswith("-")]
     flags = [word for word in arguments if word not in overrides]
+    if "hydra/sweeper=optuna" in overrides:  # Optuna's own default would seek the worst model
+        overrides.insert(0, "hydra.sweeper.direction=maximize")
     sweep = [flag for flag in flags if flag in ("-m", "--multirun")]
     if not sweep and any(override.startswith(("launcher=", "search=")) for override in overrides):
         sweep = ["-m"]

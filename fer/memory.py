@@ -1,5 +1,6 @@
 """Two habits of the runtime that slow training down, and their cures."""
 
+import atexit
 import ctypes
 import gc
 import platform
@@ -29,4 +30,5 @@ def large_imports() -> Iterator[None]:
     finally:
         if len(sys.modules) > modules:
             gc.freeze()
+            atexit.register(gc.unfreeze)  # or triton, which PyTorch loads, reports its objects as leaked
         gc.enable()

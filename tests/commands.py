@@ -1,6 +1,7 @@
 """Runs the commands as users do, and reads what they wrote with nothing of ferlab's."""
 
 import contextlib
+import gc
 import io
 import json
 import subprocess
@@ -32,6 +33,7 @@ def fer(*arguments):
             main([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code or 0
+    gc.unfreeze()  # as the command's exit would
     return Result(status, out.getvalue(), err.getvalue())
 
 

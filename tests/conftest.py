@@ -9,8 +9,8 @@ from tests import files
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
-# Taken out, so that only tests which ask for the real data can find it.
-REAL_DATA = os.environ.pop("FER_DATA_DIR", None)
+# `scratch_folders` hides it, so that only tests which ask for the real data can find it.
+REAL_DATA = os.environ.get("FER_DATA_DIR")
 
 
 def pytest_configure(config):

@@ -25,10 +25,9 @@ def test_the_wheel_holds_everything_and_its_commands_work(tmp_path):
     source, environment = tmp_path / "source", tmp_path / "environment"
     source.mkdir()
     for name in SOURCES:  # a build leaves files behind, and would pick up stale ones
-        if (ROOT / name).is_dir():
-            shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-        else:
-            shutil.copy(ROOT / name, source)
+        (ROOT / name).copy_into(source)
+    for cache in list(source.rglob("__pycache__")):
+        shutil.rmtree(cache)
     wanted = {f"fer/{path.relative_to(source / 'fer').as_posix()}" for path in source.glob("fer/**/*.*")}
     wanted |= {f"fer/{path.relative_to(source).as_posix()}" for path in source.glob("conf/**/*.*")}
     pip = (sys.executable, "-m", "pip")

@@ -26,7 +26,7 @@ class Audit:
     leaks: dict[tuple[str, str], dict[Fold, np.ndarray]]
 
     @classmethod
-    def of(cls, samples: Samples, splits: Mapping[Fold, Split]) -> "Audit":
+    def of(cls, samples: Samples, splits: Mapping[Fold, Split]) -> Audit:
         inputs = samples.features if samples.images is None else samples.images
         assert inputs is not None
         contents, clips = content_numbers(inputs), samples.groups.get("clip")

@@ -37,7 +37,7 @@ class Reliability:
     accuracy: np.ndarray
 
     @classmethod
-    def of(cls, probabilities: np.ndarray, labels: np.ndarray) -> "Reliability":
+    def of(cls, probabilities: np.ndarray, labels: np.ndarray) -> Reliability:
         confidence, hits = probabilities.max(axis=1), probabilities.argmax(axis=1) == labels
         edges = np.linspace(0, 1, BINS + 1)[1:-1]
         _, bins, counts = np.unique(

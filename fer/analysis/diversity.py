@@ -20,7 +20,7 @@ class Gain:
     best: int  # that member's position
 
     @classmethod
-    def of(cls, ensemble: Ensemble) -> "Gain":
+    def of(cls, ensemble: Ensemble) -> Gain:
         accuracies, disagreements = [], []
         for parts in ensemble.members.predictions.values():
             test = parts[0].splits == "test"

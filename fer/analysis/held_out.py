@@ -28,7 +28,7 @@ class Clusters:
     by_id: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def in_data(cls, samples: Samples, split: str) -> "Clusters":
+    def in_data(cls, samples: Samples, split: str) -> Clusters:
         """The groups that the folds keep together, or else the clips."""
         unit = next((name for name in (split, "clip") if name in samples.groups), None)
         return cls(unit, dict(zip(samples.ids, samples.groups[unit], strict=True))) if unit else cls()

@@ -44,7 +44,7 @@ class Standing:
         return self.summary.model
 
     @classmethod
-    def of(cls, model: Model, clusters: Clusters) -> "Standing":
+    def of(cls, model: Model, clusters: Clusters) -> Standing:
         tests = {run: run.predictions.only("test") for run in model.runs}
         samples = len({name for test in tests.values() for name in test.ids})
 

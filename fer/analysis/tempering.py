@@ -18,7 +18,7 @@ class Tempering:
     temperature: float | None  # the mean over the runs
 
     @classmethod
-    def of(cls, model: Model) -> "Tempering":
+    def of(cls, model: Model) -> Tempering:
         tests = {run: run.predictions.only("test") for run in model.runs}
         sources = {run: source for run in model.runs if (source := _held_out(model, run))}
         if len(sources) < len(tests):

@@ -3,7 +3,6 @@
 import argparse
 import hashlib
 import os
-import shutil
 import tempfile
 import urllib.request
 from collections.abc import Callable, Sequence
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 from fer.console import out
 from fer.errors import FerError
-from fer.files import replacing, usual_data_dir
+from fer.files import usual_data_dir
 
 
 class Download(NamedTuple):
@@ -61,8 +60,7 @@ def download(item: Download, data_dir: Path) -> Path:
             raise FerError(f"The download failed ({str(error)[:200]}). {by_hand}") from error
         if not fetched.is_file() or _md5(fetched) != item.md5:
             raise FerError(f"The download does not match its published checksum. {by_hand}")
-        with fetched.open("rb") as source, replacing(target) as copy:
-            shutil.copyfileobj(source, copy)
+        fetched.move(target)  # from a folder beside it, so it arrives whole
     return target
 
 

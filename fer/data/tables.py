@@ -17,8 +17,8 @@ SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 30
 
-Row = tuple[int, list[str]]
-Column = str | tuple[str, ...]  # its name in lower case, or each name that it goes by
+type Row = tuple[int, list[str]]
+type Column = str | tuple[str, ...]  # its name in lower case, or each name that it goes by
 
 
 def read_rows(path: Path) -> Iterator[Row]:

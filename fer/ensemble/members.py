@@ -22,7 +22,7 @@ class Members:
     seen_test_ids: dict[Fold, list[str]]
 
     @classmethod
-    def join(cls, group: Group) -> "Members":
+    def join(cls, group: Group) -> Members:
         for model in group.models:
             if missing := group.missing_folds(model):
                 raise FerError(f"The members do not match: {model.name} lacks {missing}. Train it there too.")
@@ -40,7 +40,7 @@ class Members:
             seen,
         )
 
-    def subset(self, positions: Sequence[int]) -> "Members":
+    def subset(self, positions: Sequence[int]) -> Members:
         predictions = {fold: [parts[at] for at in positions] for fold, parts in self.predictions.items()}
         return replace(self, models=[self.models[at] for at in positions], predictions=predictions)
 

@@ -12,7 +12,7 @@ from fer.errors import FerError
 from fer.inference.frames import Frame
 
 
-def read_camera(index: int, every: int = 1) -> Generator[Frame, None, None]:
+def read_camera(index: int, every: int = 1) -> Generator[Frame]:
     """Ctrl-C is how a recording ends, so it ends the frames and all results are still written."""
     camera, stop = cv2.VideoCapture(index), threading.Event()
     handlers = {name: signal.signal(name, lambda *_: stop.set()) for name in (signal.SIGINT, signal.SIGTERM)}

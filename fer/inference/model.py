@@ -61,7 +61,7 @@ class ExportedModel:
             ) from error
 
     @classmethod
-    def read(cls, path: Path) -> "ExportedModel":
+    def read(cls, path: Path) -> ExportedModel:
         if path.is_dir():
             raise FerError(f"{path} is a folder. Turn a run into a model with `fer export RUN_FOLDER`.")
         return cls(path.read_bytes(), path)

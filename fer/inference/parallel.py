@@ -4,16 +4,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from fer.errors import USER_ERRORS
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-WORKERS = min(os.cpu_count() or 1, 8)  # each holds a decoded picture
+WORKERS = min(os.process_cpu_count() or 1, 8)  # each holds a decoded picture
 
 
-def map_in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_order[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Unlike a pool's own `map`, read only a few items ahead."""
     pending: deque[Future[Result]] = deque()
     fault = None

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import IO, Literal
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from fer.errors import FerError
@@ -13,9 +13,9 @@ from fer.errors import FerError
 MAX_MEGAPIXELS = 120
 # Pillow knows more, among them EPS, which it hands to another program.
 FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF")
-Channels = Literal["rgb", "bgr"]
+type Channels = Literal["rgb", "bgr"]
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 
 
 def check_size(name: object, width: int, height: int) -> None:

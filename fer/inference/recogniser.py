@@ -17,7 +17,7 @@ from fer.inference.parallel import map_in_order
 from fer.inference.pictures import Channels, from_array, from_image, read_picture, to_square
 from fer.inference.tracking import Tracker
 
-FilePath = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)

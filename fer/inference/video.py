@@ -16,7 +16,7 @@ DECODING_TIMES_ONLY = ("avi", "asf")  # FFmpeg's guess at their frames' times is
 MISSING_SECONDS = 1.0  # a video that ends this much before its stated length was cut short
 
 
-def read_video(path: Path, every: int = 1) -> Generator[Frame, None, None]:
+def read_video(path: Path, every: int = 1) -> Generator[Frame]:
     if every < 1:
         raise FerError(f"every={every} is not valid. Give 1 or more.")
     with path.open("rb") as file:

@@ -14,7 +14,7 @@ from fer.data.datamodule import derive_seed
 from fer.memory import keep_freed_memory
 from fer.training.optimizers import Optimization, Schedule
 
-Batch = tuple[Tensor, Tensor]
+type Batch = tuple[Tensor, Tensor]
 SMALLEST_BATCH = 16  # that `least_batches` leads to, as batch norm needs some
 MOST_PASSES = 4  # that `least_samples` leads to
 

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-import torch
 from torch import nn
 
 from fer.errors import FerError
 from fer.models.image import Normalise
 from fer.models.transfer import IMAGENET_DEVIATION, IMAGENET_MEAN, TransferClassifier, pretrained
+from fer.models.weights import read_weights
 
 VGGFACE_MEAN = (129.1863, 104.7624, 93.5940)
 VGGFACE_FILE = "weights/vgg_face_dag.pth"
@@ -42,17 +42,25 @@ class VGG16VGGFace(TransferClassifier):
         return self.with_head(Normalise(VGGFACE_MEAN, (1.0, 1.0, 1.0)), convolutions(), 512)
 
     def load_pretrained(self, data_dir: Path) -> None:
-        path = Path(self.settings.weights).expanduser() if self.settings.weights else data_dir / VGGFACE_FILE
+        path = vggface_path(self.settings.weights, data_dir)
         cure = (
             "Get vgg_face_dag.pth from Samuel Albanie's page of converted models at Oxford's Visual "
             "Geometry Group (non-commercial use), and put it there or give model.weights=."
         )
         if not path.is_file():
             raise FerError(f"{path} does not exist. {cure}")
+        weights = read_weights(path)
         layers = [layer for layer in self.network.backbone.children() if isinstance(layer, nn.Conv2d)]
         try:
-            weights = torch.load(path, map_location="cpu", weights_only=True)
             for name, layer in zip(VGGFACE_LAYERS, layers, strict=True):
                 layer.load_state_dict({part: weights[f"{name}.{part}"] for part in ("weight", "bias")})
-        except Exception as error:  # a damaged pickle can raise anything
+        except (KeyError, RuntimeError) as error:
             raise FerError(f"{path} does not hold VGG-Face's weights conv1_1 to conv5_3. {cure}") from error
+
+
+def vggface_path(weights: str | None, data_dir: Path) -> Path:
+    """In the usual place, the converted file goes before the one that it was made from."""
+    if weights:
+        return Path(weights).expanduser()
+    published = data_dir.expanduser() / VGGFACE_FILE
+    return converted if (converted := published.with_suffix(".safetensors")).exists() else published

@@ -8,7 +8,7 @@ class Number(str):
     """A formatted number. Any other text may be a user's, and is escaped."""
 
 
-Cell = str | int | None
+type Cell = str | int | None
 NOT_MEASURED = Number("not measured")  # it stands in a column of numbers
 
 
@@ -35,7 +35,7 @@ class Table:
     @classmethod
     def of(
         cls, title: str, rows: Sequence[dict[str, Cell]] | Sequence[dict[str, str]], caption: str = ""
-    ) -> "Table":
+    ) -> Table:
         """Leave out the columns that no row fills."""
         headings = [key for key in rows[0] if any(row[key] is not None for row in rows)]
         return cls(title, headings, [[row[key] for key in headings] for row in rows], caption)
@@ -70,7 +70,7 @@ class Missing:
 
 
 # A list holds blocks that stand side by side where the page is wide enough.
-Block = str | Table | Figure | Gallery | Missing | list[Figure] | list[Matrix]
+type Block = str | Table | Figure | Gallery | Missing | list[Figure] | list[Matrix]
 
 
 @dataclass(frozen=True)

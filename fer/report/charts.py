@@ -25,7 +25,7 @@ STYLE = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "legend.frameon": False,
 }
-Points = tuple[ArrayLike, ArrayLike]
+type Points = tuple[ArrayLike, ArrayLike]
 
 
 def _chart(title: str, x: str, y: str, draw: Callable[[Axes], None], height: float = 2.9) -> Figure:

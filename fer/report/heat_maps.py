@@ -89,7 +89,7 @@ def _attend(
 def _pictures(found: dict[str, Attention], images: np.ndarray, labels: list[str]) -> list[Block]:
     shown = images[:FACES_SHOWN]
     rows = [[face(image) for image in shown]]
-    rows += [list(map(heated, shown, attention.maps)) for attention in found.values()]
+    rows += [list(map(heated, shown, attention.maps, strict=False)) for attention in found.values()]
     pictures = [(png(tile), label) for tile, label in zip(rows[0], labels, strict=False)]
     strips = [
         Figure(f"Grad-CAM of {name}", png(np.hstack(row)), "png")

@@ -21,7 +21,7 @@ def mean_history(model: Model) -> pd.DataFrame:
 def _has_history(run: Run) -> bool:
     try:
         return "epoch" in run.history.astype(float)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

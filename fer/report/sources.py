@@ -32,7 +32,7 @@ class Source:
     fault: str = ""  # why there are no samples
 
     @classmethod
-    def find(cls, group: Group, data_dir: str | None, trust: Sequence[str]) -> "Source":
+    def find(cls, group: Group, data_dir: str | None, trust: Sequence[str]) -> Source:
         with large_imports():
             import fer.data.datamodule  # noqa: F401
 

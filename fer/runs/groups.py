@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from fer.runs.identity import ASKED_HARDWARE, name_models, recipe
 from fer.runs.predictions import Predictions
 from fer.runs.reader import Run
 
-Fold = int | None  # None is the data's own split
-Key = TypeVar("Key")
+type Fold = int | None  # None is the data's own split
 HARDWARE = ("accelerator", "precision", "processes")  # as they were, not as they were asked for
 NOT_THE_MODEL = (
     *ASKED_HARDWARE,
@@ -34,7 +33,7 @@ class Model:
     def folds(self) -> list[Fold]:
         return _folds(self.runs)
 
-    def by_seed(self) -> list["Model"]:
+    def by_seed(self) -> list[Model]:
         seeds = _bucket(self.runs, lambda run: run.metrics.seed)
         return [Model(f"{self.name} seed={seed}", runs) for seed, runs in seeds.items()]
 
@@ -120,7 +119,7 @@ def _models(runs: list[Run]) -> list[Model]:
     ]
 
 
-def _bucket(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
+def _bucket[Key](runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
     buckets = defaultdict(list)
     for run in runs:
         buckets[key(run)].append(run)

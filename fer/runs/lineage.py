@@ -18,16 +18,16 @@ class Exposure(BaseModel):
     split: list[Any]
 
     @classmethod
-    def of(cls, config: dict[str, Any], fingerprint: str) -> "Exposure":
+    def of(cls, config: dict[str, Any], fingerprint: str) -> Exposure:
         data, fold = config["data"], config["fold"]
         split = [] if fold is None else [data.get(key) for key in ("split", "split_seed", "validation")]
         return cls(data=data["name"], fingerprint=fingerprint, path=data.get("path"), fold=fold, split=split)
 
-    def shares_samples_with(self, other: "Exposure") -> bool:
+    def shares_samples_with(self, other: Exposure) -> bool:
         names, same_path = {self.data, other.data}, bool(self.path) and self.path == other.path
         return self.fingerprint == other.fingerprint or names <= SFEW or names <= FER or same_path
 
-    def leaks_into(self, other: "Exposure") -> bool:
+    def leaks_into(self, other: Exposure) -> bool:
         """Whether this job may have trained on samples that the other holds out."""
         names, same_content = {self.data, other.data}, self.fingerprint == other.fingerprint
         if not self.shares_samples_with(other):

@@ -45,7 +45,7 @@ def build(config: dict[str, Any], base: type, **given: Any) -> Any:
     return named_class(config, base)(**options | given)
 
 
-def load_model(run: Run, trust: Sequence[str] = ()) -> "Classifier":
+def load_model(run: Run, trust: Sequence[str] = ()) -> Classifier:
     """The model of a run's best checkpoint, on the CPU and in eval mode."""
     from fer.models.base import Classifier  # imports PyTorch
     from fer.runs.checkpoints import load_checkpoint
@@ -57,7 +57,7 @@ def load_model(run: Run, trust: Sequence[str] = ()) -> "Classifier":
     return model.eval()
 
 
-def load_data(run: Run, data_dir: Path | str | None = None, trust: Sequence[str] = ()) -> "DataModule":
+def load_data(run: Run, data_dir: Path | str | None = None, trust: Sequence[str] = ()) -> DataModule:
     """A run's samples and split: under `data_dir`, where the run found them, or in the usual place."""
     from fer.data.datamodule import DataModule  # imports PyTorch
 

@@ -42,7 +42,7 @@ class Predictions:
     def without(self, ids: Collection[str]) -> Self:
         return self.take(~pd.Index(self.ids).isin(ids))
 
-    def aligned_with(self, other: "Predictions") -> Self:
+    def aligned_with(self, other: Predictions) -> Self:
         """Reorder rows by id and columns by class name. Raise ValueError if the samples differ."""
         if set(self.classes) != set(other.classes):
             raise ValueError("their classes differ")
@@ -58,7 +58,7 @@ class Predictions:
         )
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Predictions"]) -> Self:
+    def concatenate(cls, parts: Sequence[Predictions]) -> Self:
         names = ("ids", "splits", "labels", "probabilities")
         return cls(parts[0].classes, *(np.concatenate([getattr(p, name) for p in parts]) for name in names))
 

@@ -14,7 +14,7 @@ class Spread(NamedTuple):
     deviation: float | None  # of a sample, so none for one run
 
     @classmethod
-    def of(cls, values: Iterable[float | None]) -> "Spread":
+    def of(cls, values: Iterable[float | None]) -> Spread:
         known = [value for value in values if value is not None]
         return cls(statistics.fmean(known) if known else None, statistics.stdev(known) if known[1:] else None)
 
@@ -29,7 +29,7 @@ class Summary:
     seconds: float
 
     @classmethod
-    def of(cls, model: Model) -> "Summary":
+    def of(cls, model: Model) -> Summary:
         tests = {run: run.predictions.only("test") for run in model.runs}
         return cls(
             model,

@@ -34,7 +34,7 @@ class Row:
 
 def config_of(name: str, overrides: Sequence[str]) -> dict[str, Any]:
     try:
-        with initialize_config_module("fer.conf", version_base="1.3"):
+        with initialize_config_module("fer.conf"):
             return plain(compose(name, for_hydra(overrides)))
     except HydraException as error:
         raise FerError(f"{str(error).splitlines()[0]} Write each override as key=value.") from error

@@ -8,7 +8,7 @@ from fer.analysis.held_out import Clusters
 from fer.analysis.published import FACE, RESNET, SHALLOW, SONG_ENSEMBLES, SONG_MODELS, VGG
 from fer.analysis.scores import Standing
 from fer.evaluation.results import evaluate_group
-from fer.models.vgg16 import VGGFACE_FILE
+from fer.models.vgg16 import vggface_path
 from fer.report.blocks import NOT_MEASURED, Cell, Chapter, Section, Table, fixed, percentage
 from fer.report.evaluation import EvaluationSettings
 from fer.runs.groups import Model, group_runs
@@ -33,7 +33,7 @@ def lack(row: Row, config: dict[str, Any]) -> str:
     """Why the row cannot be trained. Empty if it can."""
     if row.model != FACE:
         return ""
-    path = Path(config["model"]["weights"] or Path(config["data_dir"]) / VGGFACE_FILE).expanduser()
+    path = vggface_path(config["model"]["weights"], Path(config["data_dir"]))
     return "" if path.is_file() else f"It joins once {path} exists."
 
 

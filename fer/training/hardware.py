@@ -46,7 +46,7 @@ def has_bfloat16(accelerator: str) -> bool:
     """Emulated bfloat16 is many times slower than float32, so only real instructions count."""
     if accelerator == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return accelerator == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return accelerator == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
 
 
 def autocast(device: torch.device, precision: str) -> torch.autocast:

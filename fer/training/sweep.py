@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
-from omegaconf import DictConfig, read_write
+from omegaconf import DictConfig
 from pydantic import BaseModel
 
 from fer.console import err, out, show_error, show_table
@@ -50,9 +50,6 @@ class SweepSummary(Callback):
         if fault := _why_not(config.hydra):
             show_error(fault)
             sys.exit(1)  # Hydra turns a callback's exceptions into warnings
-        if is_search(config.hydra):
-            with read_write(config.hydra.sweeper):  # Optuna's own default would seek the worst model
-                config.hydra.sweeper.direction = "maximize"
 
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
         from fer.runs.groups import group_runs
@@ -79,15 +76,13 @@ def _why_not(hydra: DictConfig) -> str | None:
         return "This machine has no SLURM (srun). Start the sweep on a login node, or use launcher=joblib."
     if not is_search(hydra):
         return None
+    if "maximize" not in str(hydra.sweeper.direction):
+        return "A search scores jobs by validation accuracy. Give hydra.sweeper.direction=maximize."
     overrides = OverridesParser.create().parse_overrides(list(hydra.overrides.task))
     searched = {one.key_or_group for one in overrides if one.is_sweep_override()}
     searched |= set(hydra.sweeper.get("params") or ())
     if splits := searched & {"fold", "data.split", "data.split_seed"}:
         return f"A search would only find the easiest {splits.pop()}. Give it one value."
-    if (
-        not searched
-        and not hydra.sweeper.get("custom_search_space")
-        and not hydra.sweeper.get("search_space")
-    ):
+    if not searched and not hydra.sweeper.get("custom_search_space"):
         return "There is nothing to search. Give a range, as in 'model.lr=tag(log,interval(1e-4,1e-1))'."
     return None

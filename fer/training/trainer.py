@@ -30,7 +30,7 @@ class TrainerSettings(Settings):
     max_epochs: PositiveInt | None
     check_val_every_n_epoch: PositiveInt = 1
 
-    def on_this_machine(self) -> "TrainerSettings":
+    def on_this_machine(self) -> TrainerSettings:
         accelerator = choose_accelerator(self.accelerator)
         precision = choose_precision(self.precision, accelerator)
         return self.model_copy(update={"accelerator": accelerator, "precision": precision})

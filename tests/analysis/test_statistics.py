@@ -67,7 +67,7 @@ def test_reliability_agrees_with_scikit_learn():
     probabilities, labels = overconfident(2)
     confidence, found = probabilities.max(axis=1), Reliability.of(probabilities, labels)
     accuracy, mean_confidence = calibration_curve(
-        probabilities.argmax(axis=1) == labels, confidence, n_bins=15
+        probabilities.argmax(axis=1) == labels, confidence, n_bins=15, strategy="uniform"
     )
     counts = np.histogram(confidence, 15, (0, 1))[0]
     assert found.accuracy == pytest.approx(accuracy)

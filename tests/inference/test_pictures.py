@@ -11,7 +11,6 @@ from scipy.special import softmax
 from fer.errors import FerError
 from fer.inference import Recogniser
 from tests.commands import assert_refused, fer
-from tests.inference.heic import write_heic
 from tests.inference.standins import BOX, GREEN, RED, scene
 
 PHOTO = Image.fromarray(scene((40, 30, 80, RED), (200, 150, 50, GREEN)))
@@ -59,7 +58,9 @@ def test_modes_and_names(predict, tmp_path, mode, name):
 
 @pytest.mark.parametrize("quarter_turns", [0, 1])
 def test_heic(predict, tmp_path, quarter_turns):
-    write_heic(tmp_path / "IMG_1.HEIC", np.rot90(np.asarray(PHOTO), -quarter_turns), quarter_turns)
+    tags = Image.Exif()
+    tags[Image.ExifTags.Base.Orientation] = (1, 8)[quarter_turns]  # which HEIF stores as a turn of its own
+    PHOTO.rotate(-90 * quarter_turns, expand=True).save(tmp_path / "IMG_1.HEIC", exif=tags.tobytes(), quality=95)
     assert_is_the_photo(predict(tmp_path)[0])
 
 

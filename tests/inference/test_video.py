@@ -65,7 +65,8 @@ def test_faces_keep_their_numbers_through_short_gaps(predict, tmp_path):
     assert rows[rows["face"].isna()]["frame"].tolist() == list(range(20, 35))
     assert rows.groupby("face")["expression"].agg(set).tolist() == [{"red"}, {"green"}, {"red"}]
     assert "0.00–1.90" in result.out
-    assert Image.open(tmp_path / "a.expressions.png").height > 700  # three panels
+    with Image.open(tmp_path / "a.expressions.png") as plot:
+        assert plot.height > 700  # three panels
 
 
 @pytest.mark.parametrize(("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {})])

@@ -1,4 +1,5 @@
 import os
+import shlex
 
 import numpy as np
 import pytest
@@ -52,7 +53,7 @@ def vggface(data_dir):
             weights[f"conv{stage}_{layer}.bias"], inputs = torch.randn(width), width
     weights |= {f"fc{layer}.{part}": torch.zeros(1) for layer in (6, 7, 8) for part in ("weight", "bias")}
     (data_dir / "weights").mkdir(exist_ok=True)
-    torch.save(weights, data_dir / "weights/vgg_face_dag.pth", _use_new_zipfile_serialization=False)
+    torch.save(weights, data_dir / "weights/vgg_face_dag.pth")
     return weights
 
 
@@ -118,6 +119,18 @@ def test_missing_or_wrong_weights_are_refused_before_training(tmp_path):
     torch.save({"conv1_1.weight": torch.zeros(1)}, tmp_path / "other.pth")
     assert_refused(fer(*job, f"model.weights={tmp_path / 'other.pth'}"), "other.pth does not hold")
     assert not (tmp_path / "out").exists()
+
+
+def test_weights_in_the_old_format_are_refused_with_a_command_that_converts_them(tmp_path, vggface):
+    (old := tmp_path / "it's here/weights/vgg_face_dag.pth").parent.mkdir(parents=True)
+    torch.save(vggface, old, _use_new_zipfile_serialization=False)
+    job = ("model=vgg16_vggface", *SMALL_HEAD, "data=synthetic", "data.count=35", "trainer.max_epochs=1")
+    job += (f"data_dir={old.parent.parent}",)
+    refusal = fer("train", *job, f"output_dir={tmp_path}")
+    assert_refused(refusal, old, "before PyTorch 1.6")
+    assert python(*shlex.split(refusal.err.splitlines()[-1])[1:]).status == 0
+    first_layer = load(train(tmp_path, *job)).network.backbone[0]
+    assert torch.equal(first_layer.weight, vggface["conv1_1.weight"])
 
 
 def test_an_unknown_backbone_is_refused():

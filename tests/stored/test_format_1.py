@@ -3,7 +3,6 @@
 They hold a tiny fast_cnn after four epochs on `data=synthetic`, and its uncalibrated export.
 """
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ STORED = Path(__file__).with_name("format_1")
 
 @pytest.fixture
 def run(tmp_path):
-    return shutil.copytree(STORED / "run", tmp_path / "run")
+    return (STORED / "run").copy_into(tmp_path)
 
 
 def held_out_faces():

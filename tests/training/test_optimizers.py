@@ -28,5 +28,5 @@ def test_the_schedules_follow_their_descriptions():
 
 @pytest.mark.parametrize(("native", "precision"), [(True, "bf16-mixed"), (False, "32-true")])
 def test_bfloat16_is_chosen_only_where_the_processor_has_it(monkeypatch, native, precision):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
     assert hardware.choose_precision("auto", "cpu") == precision
