@@ -126,8 +126,8 @@ def memory(scratch: Path) -> None:
 def card(scratch: Path, folder: str) -> None:
     from fer.analysis.calibration import Reliability, apply_temperature
     from fer.inference.model import ExportedModel
-    from fer.runs.objects import load_data
     from fer.runs.reader import Run
+    from fer.training.building import load_data
     from fer.training.scores import score
 
     run, model = Run.read(Path(folder)), ExportedModel.read(MODEL)

@@ -5,6 +5,8 @@ defaults:
   - trainer: default
   - model: fast_cnn
   - experiment: null
+  - callbacks: null
+  - logger: null
   - launcher: null
   - search: null
 
@@ -14,12 +16,13 @@ data_dir: ${oc.env:FER_DATA_DIR,data}
 output_dir: outputs
 resume: null  # a run folder to carry on in place
 init_from: null  # a run folder whose weights start this run
+rerun: false  # in a sweep, train anew the jobs that an earlier sweep finished or began
 trust: []  # classes from outside ferlab that a resumed run may import
 
 hydra:
   callbacks:
     summary:
-      _target_: fer.training.sweep.SweepSummary
+      _target_: fer.cli.sweep.SweepSummary
   help:
     template: |
       Train one model, or with -m a sweep over comma-separated values.

@@ -1,10 +1,8 @@
 """Two habits of the runtime that slow training down, and their cures."""
 
-import atexit
 import ctypes
 import gc
 import platform
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,12 +21,10 @@ def keep_freed_memory() -> None:
 @contextmanager
 def large_imports() -> Iterator[None]:
     """Modules never become garbage, and searching them for it takes a third of PyTorch's import."""
-    modules = len(sys.modules)
+    enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        if len(sys.modules) > modules:
-            gc.freeze()
-            atexit.register(gc.unfreeze)  # or triton, which PyTorch loads, reports its objects as leaked
-        gc.enable()
+        if enabled:
+            gc.enable()

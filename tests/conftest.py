@@ -15,7 +15,7 @@ REAL_DATA = os.environ.get("FER_DATA_DIR")
 
 def pytest_configure(config):
     """pytest resets the warning filters that the commands set."""
-    from fer.training.quiet import NOT_ACTIONABLE
+    from fer.quiet import NOT_ACTIONABLE
 
     for message in (*NOT_ACTIONABLE, "The default load_merged_cells"):  # the last is pandas' to mend
         config.addinivalue_line("filterwarnings", f"ignore:{message}")

@@ -13,7 +13,7 @@ from fer.data.batches import Batches
 from fer.data.samples import Samples
 from fer.data.splits import FOLDS, Split, fold_split, own_split
 from fer.errors import FerError
-from fer.inference.folders import find_files
+from fer.imaging.folders import find_files
 from fer.settings import Settings
 
 MOST_BYTES_ON_DEVICE = 2**31

@@ -1,17 +1,13 @@
-"""`fer download`: fetches a data set into the data folder and checks its checksum."""
+"""Fetches a data set into the data folder and checks its checksum."""
 
-import argparse
 import hashlib
-import os
 import tempfile
 import urllib.request
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from fer.console import out
 from fer.errors import FerError
-from fer.files import usual_data_dir
 
 
 class Download(NamedTuple):
@@ -22,7 +18,6 @@ class Download(NamedTuple):
 
 
 def _fetch_fer2013(scratch: Path) -> Path:
-    os.environ.setdefault("KAGGLEHUB_VERBOSITY", "error")
     import kagglehub
 
     return Path(kagglehub.dataset_download("deadskull7/fer2013", output_dir=str(scratch))) / "fer2013.csv"
@@ -67,17 +62,3 @@ def download(item: Download, data_dir: Path) -> Path:
 def _md5(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
-
-
-def main(arguments: Sequence[str]) -> None:
-    parser = argparse.ArgumentParser(prog="fer download", description="Fetch a data set and check it.")
-    parser.add_argument("name", choices=DOWNLOADS)
-    parser.add_argument(
-        "--data-dir",
-        type=Path,
-        default=usual_data_dir(),
-        help="where to put it (default: $FER_DATA_DIR, else data)",
-    )
-    options = parser.parse_args(arguments)
-    for item in DOWNLOADS[options.name]:
-        out.print(f"{download(item, options.data_dir.expanduser())} is ready, and matches its checksum.")

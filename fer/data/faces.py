@@ -12,19 +12,19 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from fer.console import track, warn
 from fer.errors import FerError
+from fer.feedback import track, warn
 from fer.files import replacing
-from fer.inference.boxes import CROP, crop_face
-from fer.inference.detector import MIN_SCORE, Detector
-from fer.inference.parallel import map_in_order
-from fer.inference.pictures import decode_picture, read_picture, to_square
+from fer.imaging.boxes import CROP, crop_face
+from fer.imaging.detector import MIN_SCORE, Detector
+from fer.imaging.pictures import decode_picture, read_picture, to_square
+from fer.parallel import map_in_order
 
 CACHE_VERSION = 1  # raise it when decoding, detection or cropping changes
 MOST_NAMED = 20  # broken pictures
 
 
-class Source(Protocol):
+class PictureSource(Protocol):
     """A picture's file, or its place inside one."""
 
     def read_bytes(self) -> bytes: ...
@@ -36,13 +36,13 @@ class Decoding(NamedTuple):
     detect: bool  # crop each picture's largest face; a picture with none stays whole
 
 
-def decode(name: str, source: Source) -> np.ndarray:
+def decode(name: str, source: PictureSource) -> np.ndarray:
     if isinstance(source, Path):
         return read_picture(source)
     return decode_picture(io.BytesIO(source.read_bytes()), name)
 
 
-def read_faces(sources: Mapping[str, Source], decoding: Decoding, data_dir: Path) -> np.ndarray:
+def read_faces(sources: Mapping[str, PictureSource], decoding: Decoding, data_dir: Path) -> np.ndarray:
     """Return bytes of shape (picture, channel, size, size)."""
     cache = _cache_folder() / f"{_digest(sources, decoding)}.faces"
     shape = (len(sources), decoding.size, decoding.size, 1 if decoding.grey else 3)
@@ -64,7 +64,7 @@ def read_faces(sources: Mapping[str, Source], decoding: Decoding, data_dir: Path
     return stored[:pixels].reshape(shape).transpose(0, 3, 1, 2)
 
 
-def _write(file: IO[bytes], sources: Mapping[str, Source], decoding: Decoding, data_dir: Path) -> None:
+def _write(file: IO[bytes], sources: Mapping[str, PictureSource], decoding: Decoding, data_dir: Path) -> None:
     """Each face's pixels with the channels last, and then a byte for each that says if none was found."""
     detector = Detector(data_dir) if decoding.detect else None
 
@@ -94,7 +94,7 @@ def _cache_folder() -> Path:
     return Path(os.environ.get("FER_CACHE_DIR") or user_cache_path("ferlab"))
 
 
-def _digest(sources: Mapping[str, Source], decoding: Decoding) -> str:
+def _digest(sources: Mapping[str, PictureSource], decoding: Decoding) -> str:
     """Of the pictures' content, so that a changed file is noticed and a moved one is not."""
     digest = hashlib.sha256(json.dumps([CACHE_VERSION, CROP, MIN_SCORE, decoding]).encode())
     for source in sources.values():

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from fer.data.datamodule import FileDataModule
 from fer.data.samples import Samples
-from fer.data.tables import parse_label, read_columns
+from fer.data.table_rows import parse_label, read_columns
 from fer.errors import FerError
 
 CLASSES = ("angry", "disgust", "fear", "happy", "sad", "surprise", "neutral")

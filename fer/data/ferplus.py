@@ -7,7 +7,7 @@ import numpy as np
 from fer.data import fer2013
 from fer.data.datamodule import file_states
 from fer.data.samples import Samples
-from fer.data.tables import parse_number, read_columns
+from fer.data.table_rows import parse_number, read_columns
 from fer.errors import FerError
 
 CLASSES = (*fer2013.CLASSES, "contempt")

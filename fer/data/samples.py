@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from fer.imaging.framing import Framing
+
 SPLITS = ("train", "val", "test")
 TOGETHER = "together"  # the key of groups that even random folds keep whole
 
@@ -21,7 +23,12 @@ class Samples:
     groups: dict[str, np.ndarray] = field(default_factory=dict)  # such as each sample's clip and film
     keys: np.ndarray | None = None  # names that other forms of the same data share, to share folds too
     soft_labels: np.ndarray | None = None  # sample, class: what training aims at, in place of `labels`
-    given_as_crops: bool = False  # the pictures came as faces of their own framing, and were not cropped
+    framing: Framing | None = None  # how a new picture becomes one of `images`; by default as FER-2013's
+    file_hashes: np.ndarray | None = None  # text: of the picture's file that each image was made from
+
+    def __post_init__(self) -> None:
+        if self.framing is None and self.images is not None:
+            object.__setattr__(self, "framing", Framing(self.images.shape[-1], self.images.shape[1] == 1))
 
     def __len__(self) -> int:
         return len(self.labels)

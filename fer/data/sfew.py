@@ -3,18 +3,20 @@
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
-from fer.console import track, warn
 from fer.data.datamodule import FileDataModule
 from fer.data.samples import Samples
-from fer.data.tables import parse_label, parse_number, read_rows
+from fer.data.table_rows import parse_label, parse_number, read_rows
 from fer.errors import FerError
-from fer.inference.folders import find_pictures
-from fer.inference.pictures import read_picture, to_square
+from fer.feedback import track, warn
+from fer.imaging.folders import find_pictures
+from fer.imaging.framing import Framing
+from fer.imaging.pictures import read_picture, to_square
 
 CLASSES = ("angry", "disgust", "fear", "happy", "neutral", "sad", "surprise")
 COMPONENTS = 10
@@ -133,7 +135,8 @@ class SfewImages(FileDataModule):
     options: Options
 
     def read(self) -> Samples:
-        return read_frames(self.path, self._squares)
+        whole_scenes = Framing(self.options.size, grey=False, crop=None)
+        return replace(read_frames(self.path, self._squares), framing=whole_scenes)
 
     def _squares(self, paths: Sequence[Path]) -> np.ndarray:
         with ThreadPoolExecutor() as pool:

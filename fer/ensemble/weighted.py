@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
 from fer.ensemble.members import Ensemble, Members
+from fer.models.arithmetic import one_thread
+from fer.quiet import quiet_lightning
 from fer.runs.groups import Fold
 from fer.settings import Settings
-from fer.training.hardware import one_thread
-from fer.training.quiet import silence_lightning
 
 SMALLEST_PROBABILITY = 1e-12  # so that a sample which every member rules out has a finite loss
 
@@ -56,9 +56,9 @@ class WeightedEnsemble(LightningModule):
         return torch.optim.NAdam(self.parameters(), self.fitting.lr, betas=(0.9, 0.95))
 
 
+@quiet_lightning()
 def learn_weights(true_class_probabilities: np.ndarray, **fitting: Any) -> np.ndarray:
     """Minimise the mixture's negative log-likelihood, given an array of (sample, member)."""
-    silence_lightning()
     module = WeightedEnsemble(true_class_probabilities.shape[1], **fitting)
     trainer = Trainer(accelerator="cpu", devices=1, max_epochs=module.fitting.epochs, barebones=True)
     batch = torch.tensor(true_class_probabilities, dtype=torch.float64).clamp(min=SMALLEST_PROBABILITY)

@@ -8,21 +8,21 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-from fer.console import warn
 from fer.data.copies import content_numbers, near_copies, picture, thumbnails
 from fer.data.datamodule import DataModule
 from fer.data.samples import Samples
 from fer.ensemble.members import Ensemble, Members
 from fer.errors import USER_ERRORS, FerError, describe
 from fer.evaluation.results import GroupResult
+from fer.feedback import warn
 from fer.files import usual_data_dir
-from fer.inference.pictures import to_square
+from fer.imaging.pictures import to_square
 from fer.runs.groups import Group, Model, data_name, group_runs
 from fer.runs.lineage import Exposure
-from fer.runs.objects import build, load_data, load_model
 from fer.runs.predictions import Predictions
 from fer.runs.reader import Run
 from fer.runs.summary import summarise
+from fer.training.building import build, load_data, load_model
 from fer.training.hardware import choose_accelerator
 from fer.training.scores import predict, score
 

@@ -4,10 +4,10 @@ import shlex
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fer.console import percent
 from fer.ensemble.average import MOST_SUBSET_MEMBERS, average, subsets
 from fer.ensemble.members import Ensemble, Members
 from fer.errors import FerError
+from fer.formatting import percent
 from fer.memory import large_imports
 from fer.runs.groups import Group
 from fer.runs.summary import Summary, summarise

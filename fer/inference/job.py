@@ -6,18 +6,18 @@ from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from fer.console import err, track
+from fer.cli.prediction_summary import Tables
 from fer.errors import USER_ERRORS
+from fer.feedback import note, track
+from fer.imaging.pictures import read_picture
 from fer.inference.annotate import video_writer, write_picture
 from fer.inference.camera import read_camera
 from fer.inference.frames import Frame
-from fer.inference.parallel import map_in_order
-from fer.inference.pictures import read_picture
 from fer.inference.recogniser import Face, Recogniser
 from fer.inference.rows import RowWriter
 from fer.inference.sources import Source
-from fer.inference.tables import Tables
 from fer.inference.timeline import Timeline
+from fer.parallel import map_in_order
 
 SECONDS_BETWEEN_NEWS = {"camera": 1.0, "video": 30.0}  # of the recording
 
@@ -78,7 +78,7 @@ class Job:
                     draw(frame, faces)
                 if time >= news_at:
                     news = ", ".join(f"face {face.number} {face.expression}" for face in faces)
-                    err.print(f"{source.name} at {time:.0f} s: {news or 'no face'}")
+                    note(f"{source.name} at {time:.0f} s: {news or 'no face'}")
                     news_at = time + SECONDS_BETWEEN_NEWS[source.kind]
         if timeline.frames:
             self.tables.add_video(source.name, timeline)

@@ -9,13 +9,13 @@ import numpy as np
 from PIL import Image
 
 from fer.errors import FerError
-from fer.inference.boxes import Box, crop_face, is_face_crop, whole
-from fer.inference.detector import MIN_SCORE, Detector
+from fer.imaging.boxes import Box, crop_face, is_face_crop, whole
+from fer.imaging.detector import MIN_SCORE, Detector
+from fer.imaging.pictures import Channels, from_array, from_image, read_picture, to_square
 from fer.inference.frames import Frame
 from fer.inference.model import SHIPPED, ExportedModel
-from fer.inference.parallel import map_in_order
-from fer.inference.pictures import Channels, from_array, from_image, read_picture, to_square
 from fer.inference.tracking import Tracker
+from fer.parallel import map_in_order
 
 type FilePath = str | os.PathLike[str]
 

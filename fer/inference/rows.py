@@ -6,11 +6,11 @@ import json
 from collections.abc import Sequence
 from typing import IO, Any
 
+from fer.formatting import inert
 from fer.inference.recogniser import Face
 
 SUFFIXES = (".csv", ".jsonl")
 COLUMNS = ("source", "frame", "face", "x", "y", "width", "height", "detection_score", "expression")
-FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 class RowWriter:
@@ -28,7 +28,7 @@ class RowWriter:
     def _write_row(self, cells: dict[str, Any]) -> None:
         row, line = {column: cells.get(column) for column in self._columns}, io.StringIO()
         if self._as_csv:
-            csv.writer(line).writerow(map(_as_text, row.values()))
+            csv.writer(line).writerow(map(inert, row.values()))
         else:
             print(json.dumps(row, ensure_ascii=False), file=line)
         self._file.write(line.getvalue().encode())
@@ -42,8 +42,3 @@ def _cells(face: Face) -> dict[str, Any]:
 
 def _rounded(value: float | None) -> float | None:
     return None if value is None else round(value, 6)
-
-
-def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run a file's or a class's name that looks like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from fer.errors import FerError
-from fer.inference.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES, find_files
+from fer.imaging.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES, find_files
 
 CAMERA = re.compile(r"camera(?::(\d{1,3}))?")
 

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from fer.inference.boxes import Box
+from fer.imaging.boxes import Box
 
 MEMORY_SECONDS = 1.0  # a face that is missed for longer comes back under a new number
 REACH = 1.5  # in face sizes: how far one may move between two analysed frames

@@ -8,8 +8,8 @@ import numpy as np
 from av.container import InputContainer
 
 from fer.errors import FerError
+from fer.imaging.pictures import check_size
 from fer.inference.frames import Frame
-from fer.inference.pictures import check_size
 
 USUAL_RATE = 25  # frames a second, for a stream that states neither times nor a rate
 DECODING_TIMES_ONLY = ("avi", "asf")  # FFmpeg's guess at their frames' times is out of order

@@ -12,7 +12,7 @@ from torchmetrics import MeanMetric
 
 from fer.data.datamodule import derive_seed
 from fer.memory import keep_freed_memory
-from fer.training.optimizers import Optimization, Schedule
+from fer.models.optimizers import Optimization, Schedule
 
 type Batch = tuple[Tensor, Tensor]
 SMALLEST_BATCH = 16  # that `least_batches` leads to, as batch norm needs some

@@ -8,12 +8,12 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from fer.console import track
 from fer.data.augment import resize
 from fer.errors import FerError
+from fer.feedback import track
 from fer.memory import keep_freed_memory
+from fer.models.arithmetic import autocast
 from fer.models.image import ImageClassifier, Normalise
-from fer.training.hardware import autocast
 
 IMAGENET_MEAN = (123.675, 116.28, 103.53)
 IMAGENET_DEVIATION = (58.395, 57.12, 57.375)

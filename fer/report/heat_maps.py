@@ -22,7 +22,7 @@ from fer.report.blocks import Block, Cell, Figure, Gallery, Missing, Section, Ta
 from fer.report.pictures import face, heated, png
 from fer.report.sources import ReportSettings, Source
 from fer.runs.groups import Model
-from fer.runs.objects import load_model
+from fer.training.building import load_model
 
 TITLE = "Grad-CAM"
 FACES_SHOWN = 7

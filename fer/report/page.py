@@ -11,9 +11,9 @@ from markupsafe import Markup
 
 from fer.files import slug, write_text
 from fer.report.blocks import Chapter, Figure, Matrix, Table
-from fer.report.confusion import confusion_figure
 from fer.report.pictures import png
-from fer.report.tables import as_csv, as_latex, is_text
+from fer.report.table_files import as_csv, as_latex, is_text
+from fer.runs.confusion import confusion_figure
 
 
 def write_report(chapters: Sequence[Chapter], skipped: Sequence[str], folder: Path) -> Path:

@@ -13,8 +13,8 @@ from fer.data.splits import Split
 from fer.errors import FerError
 from fer.memory import large_imports
 from fer.runs.groups import Fold, Group
-from fer.runs.objects import load_data
 from fer.settings import Settings
+from fer.training.building import load_data
 
 
 class ReportSettings(Settings):

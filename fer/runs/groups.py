@@ -131,9 +131,7 @@ def _settings(run: Run) -> dict[str, Any]:
 
 
 def _identity(run: Run) -> str:
-    """An option that is switched off is the same as one that the run's release did not have."""
-    active = {key: value for key, value in _settings(run).items() if value}
-    return json.dumps(active, sort_keys=True, default=str)
+    return json.dumps(_settings(run), sort_keys=True, default=str)
 
 
 def _hardware(run: Run) -> tuple[Any, ...]:

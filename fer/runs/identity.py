@@ -1,29 +1,54 @@
-"""What makes runs the same model, and what to call it."""
+"""What makes runs the same model or the same job, and what to call a model."""
 
 import json
-from collections.abc import Sequence
-from pathlib import PurePath
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
 from typing import Any
 
-# Where files lie does not change a model, and the data's fingerprint stands for its content.
-NOT_RECIPE = ("fold", "seed", "data_dir", "output_dir", "data.path", "model.weights")
+from fer.errors import FerError
+from fer.runs import layout
+from fer.runs.reader import read_config
+from fer.settings import flatten
+
+# Where files lie does not change a model, the fingerprint stands for the data, and loggers only watch.
+NOT_RECIPE = ("fold", "seed", "data_dir", "output_dir", "data.path", "logger")
+KNOWN_BY_NAME = ("init_from", "model.weights")
 ASKED_HARDWARE = ("trainer.accelerator", "trainer.devices", "trainer.num_nodes", "trainer.precision")
 MOST_NAMED = 4  # settings in a model's name, past which only those that are needed stay
-MOST_TELLING = ("model.backbone", "model.input_size", "trainer.max_epochs", "model.")
+MOST_TELLING = ("model._target_", "model.backbone", "model.input_size", "trainer.max_epochs", "model.")
 
 
-def recipe(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Flatten a config to dotted keys, less its fold, seed and paths."""
-    flat: dict[str, Any] = {}
-    for key, value in config.items():
-        if key == "init_from" and value:
-            flat[key] = PurePath(value).name
-        elif isinstance(value, dict):
-            flat |= recipe(value, f"{prefix}{key}.")
-        elif key != "_target_" and f"{prefix}{key}" not in NOT_RECIPE:
-            # 1 and 1.0 are one value, however they were typed.
-            flat[f"{prefix}{key}"] = int(value) if isinstance(value, float) and value.is_integer() else value
+def recipe(config: dict[str, Any]) -> dict[str, Any]:
+    """Flatten a config to dotted keys, less its fold, seed and paths, and the settings that are not set."""
+    flat = {}
+    for key, value in flatten(config).items():
+        if value in (None, [], {}) or key in NOT_RECIPE or key.split(".")[0] in NOT_RECIPE:
+            continue
+        if key in KNOWN_BY_NAME:
+            value = PurePath(str(value)).name
+        # 1 and 1.0 are one value, however they were typed.
+        flat[key] = int(value) if isinstance(value, float) and value.is_integer() else value
     return flat
+
+
+def folders_of_job(config: dict[str, Any], ignoring: Collection[str] = ()) -> list[Path]:
+    """The runs under the config's `output_dir` that had its settings: the finished first, then the newest."""
+
+    def job(config: dict[str, Any]) -> dict[str, Any]:
+        settings = recipe(config) | {"fold": config.get("fold"), "seed": config.get("seed")}
+        return {key: value for key, value in settings.items() if key not in ignoring}
+
+    wanted, folders = job(config), []
+    for path in Path(str(config["output_dir"])).expanduser().glob(f"*/{layout.CONFIG}"):
+        with suppress(FerError):  # a damaged folder is no job's
+            if job(read_config(path.parent)) == wanted:
+                folders.append(path.parent)
+    return sorted(
+        folders,
+        key=lambda one: ((one / layout.METRICS).exists(), (one / layout.CONFIG).stat().st_mtime),
+        reverse=True,
+    )
 
 
 def name_models(recipes: Sequence[dict[str, Any]]) -> list[str]:
@@ -34,13 +59,16 @@ def name_models(recipes: Sequence[dict[str, Any]]) -> list[str]:
         keys = dict.fromkeys(key for peer in peers for key in peer)
         apart = [key for key in keys if any(_differ(own, peer, key) for peer in peers)]
         named = apart if len(apart) <= MOST_NAMED else _enough(own, peers, apart)
-        settings = [f"{key.removeprefix('model.')}={_typed(own.get(key))}" for key in named]
+        settings = [
+            f"{key.removeprefix('model.').replace('_target_', 'class')}={_typed(own.get(key))}"
+            for key in named
+        ]
         names.append(" ".join([own["model.name"], *settings, *["etc."] * (named != apart)]))
     return names
 
 
 def _differ(one: dict[str, Any], other: dict[str, Any], key: str) -> bool:
-    return bool((one.get(key) or 0) != (other.get(key) or 0))
+    return one.get(key) != other.get(key)
 
 
 def _enough(own: dict[str, Any], peers: Sequence[dict[str, Any]], keys: Sequence[str]) -> list[str]:

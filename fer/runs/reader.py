@@ -10,8 +10,8 @@ import pandas as pd
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from fer.console import warn
 from fer.errors import USER_ERRORS, FerError, describe
+from fer.feedback import warn
 from fer.runs import layout
 from fer.runs.lineage import Exposure
 from fer.runs.predictions import Predictions

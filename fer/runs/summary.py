@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fer.console import percent
+from fer.formatting import percent
 from fer.runs.groups import Group, Model
 
 

@@ -7,10 +7,10 @@ from typing import Any
 from fer.analysis.held_out import Clusters
 from fer.analysis.published import FACE, RESNET, SHALLOW, SONG_ENSEMBLES, SONG_MODELS, VGG
 from fer.analysis.scores import Standing
+from fer.api.evaluation import EvaluationSettings
 from fer.evaluation.results import evaluate_group
 from fer.models.vgg16 import vggface_path
 from fer.report.blocks import NOT_MEASURED, Cell, Chapter, Section, Table, fixed, percentage
-from fer.report.evaluation import EvaluationSettings
 from fer.runs.groups import Model, group_runs
 from fer.runs.reader import Run
 from fer.studies.jobs import Row

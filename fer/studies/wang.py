@@ -7,10 +7,10 @@ import numpy as np
 
 from fer.analysis.published import MLP_ACCURACY, MLP_EPOCHS, MLP_LOSS, model_accuracy
 from fer.analysis.scores import Standing
+from fer.api.evaluation import EvaluationSettings
 from fer.data.splits import FOLDS
 from fer.report import charts
 from fer.report.blocks import NOT_MEASURED, Block, Cell, Chapter, Section, Table, fixed, percentage
-from fer.report.evaluation import EvaluationSettings
 from fer.report.learning import mean_history
 from fer.report.sources import Source
 from fer.runs.groups import Model, group_runs

@@ -1,1 +1,1 @@
-"""Optimisers, callbacks, and the functions that run jobs and sweeps."""
+"""Runs one job: from a config to a finished run folder."""

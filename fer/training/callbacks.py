@@ -7,13 +7,10 @@ from typing import Any, cast
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.callbacks import Checkpoint
 
-from fer.console import ProgressBar
 from fer.errors import FerError
+from fer.feedback import DISPLAY, Bar
 from fer.models.base import Classifier
 from fer.runs.writer import RunWriter
-from fer.training.quiet import silence_lightning
-
-silence_lightning()  # on import, because that is the first thing that a spawned process does
 
 
 def last_epoch(module: LightningModule) -> dict[str, float]:
@@ -25,12 +22,13 @@ class Progress(Callback):
     """One bar for the whole run."""
 
     def __init__(self) -> None:
-        self.bar: ProgressBar | None = None
+        self.display = DISPLAY.get()
+        self.bar: Bar | None = None
 
     def on_train_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
         if trainer.is_global_zero:
             steps, epochs = int(trainer.num_training_batches), trainer.max_epochs or 1
-            self.bar = self.bar or ProgressBar("", steps * epochs, steps * trainer.current_epoch)
+            self.bar = self.bar or self.display.bar("", steps * epochs, steps * trainer.current_epoch)
             shown = ("train_loss", "val_accuracy")
             scores = [f"{name} {value:.3f}" for name, value in last_epoch(module).items() if name in shown]
             self.bar.describe(", ".join([f"Epoch {trainer.current_epoch + 1}/{epochs}", *scores]))

@@ -3,16 +3,14 @@
 import os
 import platform
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from fer.errors import FerError
+from fer.models.arithmetic import HALF_TYPES
 
-HALF_TYPES = {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}
 PRECISIONS = {"32": "32-true", "32-true": "32-true", "bf16": "bf16-mixed", "16": "16-mixed"} | {
     name: name for name in HALF_TYPES
 }
@@ -47,21 +45,6 @@ def has_bfloat16(accelerator: str) -> bool:
     if accelerator == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return accelerator == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
-
-
-def autocast(device: torch.device, precision: str) -> torch.autocast:
-    return torch.autocast(device.type, HALF_TYPES.get(precision), enabled=precision in HALF_TYPES)
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """For tensors so small that waking a second thread costs more than the work."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def describe_hardware(device: torch.device) -> dict[str, Any]:

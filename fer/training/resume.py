@@ -7,12 +7,12 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from fer.errors import FerError
-from fer.runs.objects import check_trust
 from fer.runs.reader import read_config
+from fer.training.building import check_trust
 
 # Where the data lies and what runs the job may change. The recipe may not, save for its length.
 MAY_CHANGE = ("data_dir", "data.path", "model.weights", "trainer.")
-NO_EFFECT = ("resume", "trust", "output_dir", "hydra")
+NO_EFFECT = ("resume", "trust", "rerun", "output_dir", "hydra")
 
 
 def resumed_config(

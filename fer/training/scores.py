@@ -12,8 +12,8 @@ from torchmetrics.functional.classification import (
     multiclass_recall,
 )
 
-from fer.console import track
 from fer.errors import FerError
+from fer.feedback import track
 from fer.models.base import Classifier
 
 

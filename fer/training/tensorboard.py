@@ -5,7 +5,7 @@ from typing import Any
 
 from pytorch_lightning.loggers import TensorBoardLogger
 
-from fer.report.confusion import confusion_figure
+from fer.runs.confusion import confusion_figure
 from fer.runs.identity import recipe
 
 

@@ -53,7 +53,8 @@ def stand_in(monkeypatch, tmp_path):
     monkeypatch.setattr(download, "VOTES_URL", address)
     faces = download.FACES._replace(md5=hashlib.md5(FACES).hexdigest())
     votes = download.VOTES._replace(md5=hashlib.md5(VOTES).hexdigest())
-    monkeypatch.setattr(download, "DOWNLOADS", {"fer2013": [faces], "ferplus": [faces, votes]})
+    monkeypatch.setitem(download.DOWNLOADS, "fer2013", [faces])
+    monkeypatch.setitem(download.DOWNLOADS, "ferplus", [faces, votes])
     monkeypatch.setenv("FER_DATA_DIR", str(tmp_path))
     yield
     server.shutdown()

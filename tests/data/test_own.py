@@ -15,7 +15,7 @@ from PIL import Image
 from fer.data.own.datamodule import OwnPictures
 from fer.data.own.holdout import hold_out, keep_together
 from fer.data.own.listing import Entry
-from fer.inference import yunet
+from fer.imaging import yunet
 from tests.commands import TINY_CNN, assert_refused, fer, predictions, probabilities, train
 from tests.files import fer2013_rows, write_csv
 from tests.inference.standins import GREEN, RED, PatchFinder, scene

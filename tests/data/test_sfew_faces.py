@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from fer.data.sfew_faces import SfewFaces
-from fer.inference import yunet
+from fer.imaging import yunet
 from tests import files
 from tests.commands import TINY_CNN, predictions, train
 from tests.inference.standins import GREEN, RED, PatchFinder, scene

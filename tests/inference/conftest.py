@@ -3,7 +3,7 @@ import functools
 import cv2
 import pytest
 
-from fer.inference import yunet
+from fer.imaging import yunet
 from tests.inference import standins
 
 

@@ -60,7 +60,9 @@ def test_modes_and_names(predict, tmp_path, mode, name):
 def test_heic(predict, tmp_path, quarter_turns):
     tags = Image.Exif()
     tags[Image.ExifTags.Base.Orientation] = (1, 8)[quarter_turns]  # which HEIF stores as a turn of its own
-    PHOTO.rotate(-90 * quarter_turns, expand=True).save(tmp_path / "IMG_1.HEIC", exif=tags.tobytes(), quality=95)
+    PHOTO.rotate(-90 * quarter_turns, expand=True).save(
+        tmp_path / "IMG_1.HEIC", exif=tags.tobytes(), quality=95
+    )
     assert_is_the_photo(predict(tmp_path)[0])
 
 

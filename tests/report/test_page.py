@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from fer.report.blocks import Table
-from fer.report.tables import as_latex
+from fer.report.table_files import as_latex
 from tests.commands import assert_refused, evaluate, fer, python
 from tests.report.conftest import table
 

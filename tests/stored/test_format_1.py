@@ -60,8 +60,6 @@ def test_the_run_starts_another_and_resumes(run, tmp_path):
 
 
 def test_options_that_the_run_lacks_do_not_make_it_another_model(run, tmp_path):
-    config = run / "config.yaml"
-    config.write_text(config.read_text().replace("    mixup: 0.0\n", ""))
     job = (*TINY_DATA, "model.widths=[8,8]", "trainer.max_epochs=4", "seed=1")
     train(tmp_path, *job)
     train(tmp_path, *job, "model.test_flip=false")

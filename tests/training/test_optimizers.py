@@ -3,9 +3,9 @@ import pytest
 import torch
 from scipy.linalg import polar
 
+from fer.models.muon import orthogonalise
+from fer.models.optimizers import Optimization, Schedule
 from fer.training import hardware
-from fer.training.muon import orthogonalise
-from fer.training.optimizers import Optimization, Schedule
 
 
 @pytest.mark.parametrize("shape", [(16, 72), (72, 16)])

@@ -6,20 +6,19 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from fer.console import err
 from fer.data import fer2013
 from fer.data.datamodule import FileDataModule, file_states
-from fer.data.faces import Decoding, read_faces
 from fer.data.own.folders import list_class_folders
 from fer.data.own.holdout import given_splits, hold_out, keep_together
 from fer.data.own.listing import Entry
 from fer.data.own.lists import RAF_LIST, list_raf_db, list_table
 from fer.data.own.parquet import list_parquet
-from fer.data.own.survey import survey
 from fer.data.samples import TOGETHER, Samples
+from fer.data.survey import read_own_faces
 from fer.data.table_limits import MOST_ROWS
 from fer.errors import FerError
-from fer.inference.folders import find_files, find_pictures
+from fer.feedback import note
+from fer.imaging.folders import find_files, find_pictures
 
 MOST_CLASSES = 100
 
@@ -60,9 +59,9 @@ class OwnPictures(FileDataModule):
         labels = np.array([number[entry.label.lower()] for entry in entries], dtype=np.int64)
         splits = given_splits(entries)
         sources = {entry.id: entry.source for entry in entries}
-        decoding = survey(sources, self.options.pictures, self.options.size, self.data_dir)
-        self._announce(len(entries), classes, decoding)
-        images = read_faces(sources, decoding, self.data_dir)
+        note(f"{self.path} has {len(entries)} pictures of {', '.join(classes)}.")
+        faces = read_own_faces(sources, self.options.pictures, self.options.size, self.data_dir)
+        images = faces.images
         # Data that brings all of its splits needs no search for copies, which is slow on large sets.
         whole = self.fold is None and len(set(splits)) == 3
         together = np.arange(len(entries)) if whole else keep_together(entries, images)
@@ -75,7 +74,8 @@ class OwnPictures(FileDataModule):
             images,
             splits=splits,
             groups={TOGETHER: together},
-            given_as_crops=not decoding.detect,
+            framing=faces.framing,
+            file_hashes=faces.file_hashes,
         )
 
     def _classes(self, entries: list[Entry]) -> tuple[str, ...]:
@@ -87,12 +87,3 @@ class OwnPictures(FileDataModule):
                 "or name a table of paths and labels."
             )
         return fer2013.CLASSES if set(names) == set(fer2013.CLASSES) else tuple(names)
-
-    def _announce(self, count: int, classes: tuple[str, ...], decoding: Decoding) -> None:
-        kind, other = (
-            ("whole photos, and cropping their faces", "crops")
-            if decoding.detect
-            else ("face crops", "photos")
-        )
-        doubt = f" If that is wrong, use data.pictures={other}." if self.options.pictures == "auto" else ""
-        err.print(f"{self.path} has {count} pictures of {', '.join(classes)}. Taking them for {kind}.{doubt}")

@@ -4,8 +4,8 @@ import re
 from itertools import takewhile
 from pathlib import Path
 
-from fer.console import warn
 from fer.data.own.listing import Entry, split_called
+from fer.feedback import warn
 
 KAGGLE_NAME = re.compile(r"(Training|PublicTest|PrivateTest)_(\d+)")
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fer.data.faces import Source
+from fer.data.faces import PictureSource
 
 SPLIT_NAMES = {
     "train": ("train", "training"),
@@ -17,7 +17,7 @@ _SPLIT_FOLDER = re.compile(rf"({'|'.join(_SPLIT_OF)})(?:[ _-]?(?:set|data|images
 class Entry(NamedTuple):
     id: str
     label: str
-    source: Source
+    source: PictureSource
     split: str | None = None
     group: str | None = None  # a person or a clip, which must not lie on both sides
 

@@ -4,7 +4,7 @@ import unicodedata
 from pathlib import Path
 
 from fer.data.own.listing import SPLIT_NAMES, Entry, split_called
-from fer.data.tables import parse_label, parse_number, read_columns
+from fer.data.table_rows import parse_label, parse_number, read_columns
 from fer.errors import FerError
 
 PATH = ("path", "file", "filename", "file_name", "filepath", "file_path", "image", "image_path")

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fer.console import warn
 from fer.data.own.listing import Entry, split_called
 from fer.data.table_limits import MOST_ROWS
 from fer.errors import FerError
+from fer.feedback import warn
 
 
 class RowGroup(NamedTuple):

@@ -8,10 +8,10 @@ import torch
 
 from fer.analysis.calibration import apply_temperature
 from fer.data.samples import Samples
-from fer.export.members import Member
+from fer.exporting.members import Member
 from fer.inference.model import ExportedModel
+from fer.models.arithmetic import HALF_TYPES
 from fer.models.image import ImageClassifier
-from fer.training.hardware import HALF_TYPES
 from fer.training.scores import predict
 
 SAMPLES = 128

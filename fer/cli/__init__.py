@@ -8,15 +8,16 @@ import sys
 from collections.abc import Sequence
 
 from fer.errors import USER_ERRORS, describe
+from fer.feedback import DISPLAY
 
 # Each module has a `main(arguments)`.
 COMMANDS = {
-    "train": ("fer.training.command", "train one model, or with -m a sweep"),
-    "evaluate": ("fer.evaluation.command", "compare finished runs, build ensembles, write the report"),
-    "export": ("fer.export.command", "write a run or an ensemble as one ONNX file"),
-    "predict": ("fer.inference.command", "name the expressions in pictures, videos or a camera"),
-    "reproduce": ("fer.studies.command", "run a paper's study, and write its report"),
-    "download": ("fer.data.download", "fetch a data set and check its checksum"),
+    "train": ("fer.cli.train", "train one model, or with -m a sweep"),
+    "evaluate": ("fer.cli.evaluate", "compare finished runs, build ensembles, write the report"),
+    "export": ("fer.cli.export", "write a run or an ensemble as one ONNX file"),
+    "predict": ("fer.cli.predict", "name the expressions in pictures, videos or a camera"),
+    "reproduce": ("fer.cli.reproduce", "run a paper's study, and write its report"),
+    "download": ("fer.cli.download", "fetch a data set and check its checksum"),
 }
 
 
@@ -34,9 +35,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # that makes training a hundred times slower.
     os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     try:
-        importlib.import_module(COMMANDS[command][0]).main(arguments[1:])
+        from fer.cli.console import ConsoleDisplay
+
+        with DISPLAY.set(ConsoleDisplay()):
+            importlib.import_module(COMMANDS[command][0]).main(arguments[1:])
     except USER_ERRORS as error:
-        from fer.console import show_error
+        from fer.cli.console import show_error
 
         show_error(describe(error))
         sys.exit(1)

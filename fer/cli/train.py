@@ -1,6 +1,6 @@
 """`fer train`: one job, a sweep of jobs, or the rest of a stopped job."""
 
-import gc
+import json
 import shlex
 import traceback
 from collections.abc import Callable, Sequence
@@ -12,11 +12,13 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from fer.console import err, out, percent, show_error
+from fer.cli.console import err, out, show_error
+from fer.cli.hydra_app import plain, run_app
+from fer.cli.process import lasting_imports
 from fer.errors import USER_ERRORS, FerError, describe
-from fer.hydra_app import plain, run_app
-from fer.memory import large_imports
-from fer.training.launch import writes_results
+from fer.formatting import percent
+from fer.runs import layout
+from fer.training.launch import started_by_launcher
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -27,13 +29,19 @@ def _task(composed: DictConfig) -> float | None:
     hydra = HydraConfig.get()
     if hydra.mode == RunMode.MULTIRUN:
         return _sweep_job(composed, hydra)
-    _train(plain(composed), list(hydra.overrides.task))
+    folders: list[Path] = []
+    try:
+        _train(plain(composed), list(hydra.overrides.task), folders.append, reuse=False)
+    except KeyboardInterrupt:
+        for folder in folders:
+            err.print(f"Stopped. Carry on with: fer train {shlex.quote(f'resume={folder}')}")
+        raise
     return None
 
 
 def _sweep_job(composed: DictConfig, hydra: HydraConf) -> float:
     """Return the validation accuracy, which is all that a sweeper may see. A failed job has 0."""
-    from fer.training.sweep import JobRecord, is_search
+    from fer.cli.sweep import JobRecord, is_search
 
     sweep, overrides = Path(hydra.sweep.dir), list(hydra.overrides.task)
     record = JobRecord.open(sweep, int(hydra.job.num) + 1, overrides)
@@ -50,12 +58,13 @@ def _sweep_job(composed: DictConfig, hydra: HydraConf) -> float:
         if record.run:  # requeued; the stored config came from this very job, so its classes are trusted
             config |= {"resume": record.run, "trust": [config[key]["_target_"] for key in ("model", "data")]}
             overrides = []
-        metrics = _train(config, overrides, note_folder)
+        # Processes on several nodes might not find the same earlier runs.
+        metrics = _train(config, overrides, note_folder, reuse=not started_by_launcher())
         if is_search(hydra) and metrics and "val_accuracy" not in metrics:
             raise FerError("A search needs validation samples, and this data has none. Add fold=0.")
         return metrics.get("val_accuracy", 0.0)
     except KeyboardInterrupt:
-        err.print("That resumes one job. The sweep's later jobs have not run: start them in a new sweep.")
+        err.print("Stopped. Run the same sweep again to carry it on.")
         raise
     except Exception as error:  # the other jobs still run
         record.fault = describe(error) if isinstance(error, USER_ERRORS) else repr(error)
@@ -65,40 +74,16 @@ def _sweep_job(composed: DictConfig, hydra: HydraConf) -> float:
 
 
 def _train(
-    config: dict[str, Any], overrides: list[str], note_folder: Callable[[Path], None] = lambda _: None
+    config: dict[str, Any], overrides: list[str], on_folder: Callable[[Path], None], reuse: bool
 ) -> dict[str, Any]:
     """Return the metrics. A process that only shares the steps has none."""
-    # Imported here, so that help and mistyped overrides do not wait for PyTorch.
-    from fer.runs.writer import RunWriter
-    from fer.training.resume import resumed_config
+    with lasting_imports():  # here, so that help and mistyped overrides do not wait for PyTorch
+        import fer.training.job  # noqa: F401
+        from fer.api.training import run_job
 
-    resume, trust = config.pop("resume"), config.pop("trust")
-    run = RunWriter(Path(str(resume)).expanduser()) if resume else None
-    if run:
-        config = resumed_config(run.folder, config, overrides, trust)
-        if run.finished:
-            out.print(f"{run.folder} has already finished. To train on from its weights, use init_from=.")
-            note_folder(run.folder)
-            return run.read_metrics()
-
-    with large_imports():
-        from fer.training.job import Job
-
-    gc.collect()  # the last job's model and tensors
-
-    job = Job(config, run)
-    if not writes_results():
-        job.assist()
+    if not (folder := run_job(config, overrides, reuse=reuse, on_folder=on_folder)):
         return {}
-    run = run or RunWriter.create(job.config)
-    note_folder(run.folder)
-    err.print(f"Training {config['model']['name']} on {config['data']['name']} in {run.folder}")
-    try:
-        with run.claimed():
-            metrics = job.train(run)
-    except KeyboardInterrupt:
-        err.print(f"Stopped. Carry on with: fer train {shlex.quote(f'resume={run.folder}')}")
-        raise
+    metrics = json.loads((folder / layout.METRICS).read_bytes())
     out.print(_summary(metrics))
     return metrics
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from fer.console import out, show_table, warn
+from fer.cli.console import out, show_table
 from fer.errors import FerError
 from fer.evaluation.results import GroupResult, evaluate_group
+from fer.feedback import warn
 from fer.files import new_folder
 from fer.memory import large_imports
 from fer.report.blocks import Block, Chapter, Section, Table

@@ -13,7 +13,7 @@ REVISION = "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310"
 FILE = "face_detection_yunet_2023mar.onnx"
 ADDRESS = f"/opencv/face_detection_yunet/resolve/{REVISION}/{FILE}"
 WEIGHTS = b"weights"
-LOAD = f"""from fer.inference import yunet
+LOAD = f"""from fer.imaging import yunet
 yunet.SHA256 = {hashlib.sha256(WEIGHTS).hexdigest()!r}
 print(yunet.load_weights())"""
 

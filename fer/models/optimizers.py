@@ -7,8 +7,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 from torch import nn
 from torch.optim.lr_scheduler import ReduceLROnPlateau
 
+from fer.models.muon import Muon
 from fer.settings import Settings
-from fer.training.muon import Muon
 
 
 class MuonSettings(Settings):

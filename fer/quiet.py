@@ -2,6 +2,8 @@
 
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 NOT_ACTIONABLE = (
     r".*`isinstance\(treespec, LeafSpec\)` is deprecated",
@@ -19,8 +21,19 @@ NOT_ACTIONABLE = (
 )
 
 
-def silence_lightning() -> None:
-    for name in ("pytorch_lightning", "lightning_fabric"):
-        logging.getLogger(name).setLevel(logging.ERROR)
-    for message in NOT_ACTIONABLE:
-        warnings.filterwarnings("ignore", message)
+@contextmanager
+def quiet_loggers(*names: str) -> Iterator[None]:
+    with ExitStack() as restoring:
+        for logger in map(logging.getLogger, names):
+            restoring.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.ERROR)
+        yield
+
+
+@contextmanager
+def quiet_lightning() -> Iterator[None]:
+    """For a stretch of work only: the loggers and the filters are the caller's."""
+    with quiet_loggers("pytorch_lightning", "lightning_fabric"), warnings.catch_warnings():
+        for message in NOT_ACTIONABLE:
+            warnings.filterwarnings("ignore", message)
+        yield

@@ -2,19 +2,40 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from fer.data.faces import Decoding, Source, decode
+from fer.data.faces import Decoding, PictureSource, decode, read_faces
 from fer.errors import FerError
-from fer.inference.boxes import SMALLEST_PHOTO, is_face_crop
-from fer.inference.detector import Detector
+from fer.feedback import note
+from fer.imaging.boxes import SMALLEST_PHOTO, is_face_crop
+from fer.imaging.detector import Detector
+from fer.imaging.framing import Framing
 
 SAMPLE = 48
 LARGEST_SIZE = 112
 
 
-def survey(sources: Mapping[str, Source], kind: str, size: int | None, data_dir: Path) -> Decoding:
+class Faces(NamedTuple):
+    images: np.ndarray
+    framing: Framing
+    file_hashes: np.ndarray | None
+
+
+def read_own_faces(
+    sources: Mapping[str, PictureSource], kind: str, size: int | None, data_dir: Path
+) -> Faces:
+    decoding = survey(sources, kind, size, data_dir)
+    taken, other = (
+        ("whole photos, and cropping their faces", "crops") if decoding.detect else ("face crops", "photos")
+    )
+    note(f"Taking them for {taken}." + f" If that is wrong, use data.pictures={other}." * (kind == "auto"))
+    framing = Framing(decoding.size, decoding.grey, crops_stay_whole=not decoding.detect)
+    return Faces(read_faces(sources, decoding, data_dir), framing, None)
+
+
+def survey(sources: Mapping[str, PictureSource], kind: str, size: int | None, data_dir: Path) -> Decoding:
     """Face crops that are smaller than LARGEST_SIZE keep their size."""
     names = list(sources)
     detector, sides, greys, photos = None, [], [], []

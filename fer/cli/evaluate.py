@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from omegaconf import DictConfig
 
-from fer.hydra_app import plain, run_app
+from fer.cli.hydra_app import plain, run_app
 from fer.memory import large_imports
 
 
@@ -15,8 +15,8 @@ def main(arguments: Sequence[str]) -> None:
 def _task(composed: DictConfig) -> None:
     # Imported here, so that help and mistyped overrides do not wait for them.
     with large_imports():
+        from fer.api.evaluation import EvaluationSettings, write_evaluation
         from fer.evaluation.selection import select_groups
-        from fer.report.evaluation import EvaluationSettings, write_evaluation
 
     settings = EvaluationSettings.checked(plain(composed))
     groups, skipped = select_groups(settings.folder, settings.members)

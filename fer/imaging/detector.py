@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fer.inference import yunet
-from fer.inference.boxes import Box, whole
+from fer.imaging import yunet
+from fer.imaging.boxes import Box, whole
 
 MIN_SCORE = 0.6
 LARGEST_FACE = 400  # pixels in a view; past that YuNet imagines faces, and a coarser view takes over

@@ -9,15 +9,16 @@ from pathlib import Path
 
 import cv2
 
-from fer.console import out, show_error, warn
+from fer.cli.console import out, show_error
+from fer.cli.prediction_summary import Tables
 from fer.errors import FerError, describe
+from fer.feedback import warn
 from fer.files import replacing
-from fer.inference.detector import MIN_SCORE
+from fer.imaging.detector import MIN_SCORE
 from fer.inference.job import Job
 from fer.inference.recogniser import Recogniser
 from fer.inference.rows import SUFFIXES, RowWriter
 from fer.inference.sources import Source, find_sources, protect_inputs
-from fer.inference.tables import Tables
 
 ROWS_BESIDE_A_FILE = 20
 

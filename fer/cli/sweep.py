@@ -10,7 +10,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 from pydantic import BaseModel
 
-from fer.console import err, out, show_error, show_table
+from fer.cli.console import err, out, show_error, show_table
 from fer.files import write_json
 from fer.runs import layout
 from fer.training.launch import writes_results

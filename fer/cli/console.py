@@ -1,11 +1,13 @@
 """What the terminal shows: results on standard output, progress and faults on standard error."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from rich import box, progress
 from rich.console import Console
 from rich.table import Table
+
+from fer.feedback import Bar, Display
 
 SECONDS_BETWEEN_LOG_LINES = 15
 
@@ -14,18 +16,8 @@ out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
-def warn(message: str) -> None:
-    err.print(f"Warning: {message}", style="yellow")
-
-
 def show_error(message: str) -> None:
     err.print(f"Error: {message}", style="red")
-
-
-def percent(mean: float | None, deviation: float | None = None) -> str:
-    if mean is None:
-        return "–"
-    return f"{100 * mean:.2f}" + ("" if deviation is None else f" ± {100 * deviation:.2f}")
 
 
 def show_table(title: str, rows: Sequence[dict[str, str]]) -> None:
@@ -41,7 +33,7 @@ def show_table(title: str, rows: Sequence[dict[str, str]]) -> None:
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
 
 
-class ProgressBar:
+class ProgressBar(Bar):
     """A bar on a terminal; in a log file, a line now and then."""
 
     def __init__(self, description: str, total: int, completed: int = 0) -> None:
@@ -74,11 +66,12 @@ class ProgressBar:
             self._bar.stop()
 
 
-def track[T](items: Iterable[T], description: str, total: int) -> Iterator[T]:
-    bar = ProgressBar(description, total)
-    try:
-        for item in items:
-            yield item
-            bar.advance()
-    finally:
-        bar.close()
+class ConsoleDisplay(Display):
+    def note(self, message: str) -> None:
+        err.print(message)
+
+    def warn(self, message: str) -> None:
+        err.print(f"Warning: {message}", style="yellow")
+
+    def bar(self, description: str, total: int, completed: int = 0) -> Bar:
+        return ProgressBar(description, total, completed)

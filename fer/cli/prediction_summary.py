@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from fer.console import out, percent, show_table
+from fer.cli.console import out, show_table
+from fer.formatting import percent
 from fer.inference.recogniser import Face
 from fer.inference.timeline import Timeline
 

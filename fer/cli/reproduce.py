@@ -4,14 +4,16 @@ import argparse
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from fer.console import err, show_table
+from fer.api.configs import compose_config
+from fer.api.evaluation import EvaluationSettings, write_evaluation
+from fer.api.overrides import key_of
+from fer.cli.console import err, show_table
 from fer.errors import FerError
 from fer.report.blocks import Table
-from fer.report.evaluation import EvaluationSettings, write_evaluation
 from fer.runs.groups import Group, group_runs
 from fer.runs.reader import Run
 from fer.studies import song, wang
-from fer.studies.jobs import PLACES, Row, complete, config_of, key_of, overrides_for
+from fer.studies.jobs import PLACES, Row, complete, overrides_for
 
 STUDIES = {"wang": wang, "song": song}
 FOR_EVALUATION = ("output_dir", "data_dir", "report", "ensemble")
@@ -27,8 +29,8 @@ def main(arguments: Sequence[str]) -> None:
     study, typed = STUDIES[asked.study], list(asked.overrides)
     if "output_dir" not in map(key_of, typed):
         typed.append(f"output_dir=outputs/{asked.study}")
-    evaluation = [one for one in typed if key_of(one).lstrip("+").split(".")[0] in FOR_EVALUATION]
-    settings = EvaluationSettings.checked(config_of("evaluate", evaluation))
+    evaluation = [one for one in typed if key_of(one).split(".")[0] in FOR_EVALUATION]
+    settings = EvaluationSettings.checked(compose_config("evaluate", evaluation))
 
     models = list(dict.fromkeys(row.model for row in study.ROWS))
     chosen = asked.only.split(",") if asked.only else models
@@ -41,7 +43,7 @@ def main(arguments: Sequence[str]) -> None:
 
     runs, gaps = {}, {}
     for row, overrides in plan.items():
-        lack = study.lack(row, config_of("train", overrides))
+        lack = study.lack(row, compose_config("train", overrides))
         runs[row] = complete(row, overrides, may_train=row.model in chosen and not lack)
         if not runs[row]:
             gaps[row.name] = lack or "It is not among --only."

@@ -3,9 +3,9 @@
 import csv
 import io
 
-from fer.report.blocks import Cell, Number, Table
+from fer.formatting import inert
+from fer.report.blocks import Number, Table
 
-FORMULA_STARTS = ("=", "+", "-", "@")
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # or a row's end would take them as its options
@@ -30,15 +30,9 @@ def is_text(table: Table, column: int) -> bool:
 
 def as_csv(table: Table) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows([map(_inert, row) for row in (table.headings, *table.rows)])
+    for row in (table.headings, *table.rows):
+        csv.writer(text).writerow(cell if isinstance(cell, Number) else inert(cell) for cell in row)
     return text.getvalue()
-
-
-def _inert(cell: Cell) -> Cell:
-    """A spreadsheet would run a name such as =SUM(A1) as a formula."""
-    if isinstance(cell, str) and not isinstance(cell, Number) and cell.lstrip().startswith(FORMULA_STARTS):
-        return f"'{cell}"
-    return cell
 
 
 def as_latex(table: Table) -> str:

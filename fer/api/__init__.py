@@ -1,0 +1,1 @@
+"""The functions that `fer` exports. The commands call them too."""

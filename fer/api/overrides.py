@@ -1,0 +1,49 @@
+"""Users' settings, from a command line or from keywords, as overrides in Hydra's grammar."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from hydra.core.override_parser.types import Quote, QuotedString
+
+from fer.errors import FerError
+
+PATH_KEYS = ("data_dir", "output_dir", "data.path", "resume", "init_from", "model.weights")
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
+
+
+def quote_paths(overrides: Sequence[str], sweep: bool = False) -> list[str]:
+    """Hydra takes many paths only in quotes. In a sweep, a comma separates values."""
+    quoted = []
+    for override in overrides:
+        key, _, value = override.partition("=")
+        as_typed = value in ("", "null") or value[0] in "'\"" or (sweep and "," in value)
+        quoted.append(override if key_of(key) not in PATH_KEYS or as_typed else f"{key}={_written(value)}")
+    return quoted
+
+
+def from_keywords(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    """`trainer={"max_epochs": 3}` is `trainer.max_epochs=3`."""
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from from_keywords(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}={_written(value)}"
+
+
+def _written(value: Any) -> str:
+    match value:
+        case None:
+            return "null"
+        case str() | os.PathLike():
+            return QuotedString(os.fspath(value), Quote.single).with_quotes()
+        case bool() | int() | float():
+            return str(value)
+        case list() | tuple() | range():
+            return f"[{','.join(map(_written, value))}]"
+    if hasattr(value, "tolist"):  # NumPy's and pandas' numbers and columns
+        return _written(value.tolist())
+    raise FerError(f"A setting cannot be a {type(value).__name__}. Give text, a path, a number or a list.")

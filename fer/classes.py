@@ -1,0 +1,32 @@
+"""Class names: which spellings mean the same expression."""
+
+from collections.abc import Iterable
+
+SYNONYMS = {
+    "angry": ("anger",),
+    "contempt": ("contemptuous",),
+    "disgust": ("disgusted",),
+    "fear": ("fearful", "afraid", "scared"),
+    "happy": ("happiness", "joy"),
+    "neutral": ("neutrality",),
+    "sad": ("sadness",),
+    "surprise": ("surprised",),
+}
+_USUAL = {other: usual for usual, others in SYNONYMS.items() for other in others}
+
+
+def meaning(name: str) -> str:
+    """A key that the spellings of one class share. Users see their own spelling, never this."""
+    name = name.strip().casefold()
+    return _USUAL.get(name, name)
+
+
+def match_classes(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:
+    """Map each of our names to theirs for that class, if they have one. The same spelling goes first."""
+    ours, theirs = list(ours), list(theirs)
+    matched = {name: name for name in ours if name in theirs}
+    free = {meaning(name): name for name in reversed(theirs) if name not in matched}
+    for name in ours:
+        if name not in matched and meaning(name) in free:
+            matched[name] = free.pop(meaning(name))
+    return {name: matched[name] for name in ours if name in matched}

@@ -1,0 +1,1 @@
+"""From a picture to its faces, in one way for training and prediction. Nothing here imports PyTorch."""
