@@ -33,8 +33,9 @@ hydra:
 
       Choose from these groups, as in model=mlp:
 
-      $APP_CONFIG_GROUPS
+      ${choices:model,data,experiment,callbacks,logger,launcher,search}
+
       Override any of these settings, as in trainer.max_epochs=5.
       `fer train model=mlp --help` lists those of another model.
 
-      $CONFIG
+      ${settings:}

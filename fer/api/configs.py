@@ -18,6 +18,14 @@ from fer.api.overrides import PATH_KEYS, key_of, quote_paths
 from fer.errors import FerError
 from fer.settings import UnknownSettingError, flatten
 
+# Settings that are read only while another has one of these values.
+READ_ONLY_WITH = {
+    "model.muon.": ("model.optimizer", ("muon",)),
+    "model.momentum": ("model.optimizer", ("sgd",)),
+    "model.patience": ("model.schedule", ("plateau",)),
+    "model.warmup": ("model.schedule", ("linear", "cosine")),
+}
+
 
 def compose_config(name: str, overrides: Sequence[str], config_dir: Path | None = None) -> dict[str, Any]:
     """`name` is `train` or `evaluate`. `config_dir` holds the user's own configs."""
@@ -26,8 +34,8 @@ def compose_config(name: str, overrides: Sequence[str], config_dir: Path | None 
         return checked(_compose(name, overrides, config_dir), name, overrides)
 
 
-def checked(composed: DictConfig, name: str, overrides: Sequence[str]) -> dict[str, Any]:
-    """Return plain values."""
+def checked(composed: DictConfig, name: str, overrides: Sequence[str], swept: bool = False) -> dict[str, Any]:
+    """Return plain values. In a sweep, a setting may be meant for some of the jobs only."""
     config = cast(dict[str, Any], OmegaConf.to_container(composed, resolve=True, throw_on_missing=True))
     known, as_written = _primary(name).keys() | _groups(name), OmegaConf.to_yaml(composed)
     added = {key: config.pop(key) for key in config.keys() - known}
@@ -40,6 +48,13 @@ def checked(composed: DictConfig, name: str, overrides: Sequence[str]) -> dict[s
             raise FerError(
                 f"{key}= is empty, as from a shell variable that is not set. Give a path, or remove it."
             )
+    for key in () if swept else map(key_of, overrides):
+        for start, (switch, values) in READ_ONLY_WITH.items():
+            if key.startswith(start) and settings.get(switch, values[0]) not in values:
+                raise FerError(
+                    f"{key} does nothing with {switch}={settings[switch]}. "
+                    f"Remove it, or add {switch}={values[0]}."
+                )
     folder = Path(str(config["data_dir"])).expanduser()
     if config["data_dir"] and "data_dir" in map(key_of, overrides) and not folder.exists():
         raise FerError(f"data_dir={folder} does not exist. Check the path, or fill it with `fer download`.")

@@ -46,4 +46,6 @@ def _written(value: Any) -> str:
             return f"[{','.join(map(_written, value))}]"
     if hasattr(value, "tolist"):  # NumPy's and pandas' numbers and columns
         return _written(value.tolist())
-    raise FerError(f"A setting cannot be a {type(value).__name__}. Give text, a path, a number or a list.")
+    raise FerError(
+        f"A setting cannot be of the type {type(value).__name__}. Give text, a path, a number or a list."
+    )

@@ -143,4 +143,4 @@ def _model_overrides(model: type) -> list[str]:
     if not recipe and "fer.models.image.ImageClassifier" not in targets:
         raise FerError(f"{model.__name__} is not a model. Make it a subclass of one, or of ImageClassifier.")
     own = {"name": model.__name__, "_target_": targets[0]}
-    return [f"model={recipe or '/shared/own_model'}", *from_keywords({"model": own})]
+    return [f"model={recipe or 'own'}", *from_keywords({"model": own})]

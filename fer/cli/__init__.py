@@ -2,11 +2,10 @@
 
 import argparse
 import importlib
-import os
-import signal
 import sys
 from collections.abc import Sequence
 
+from fer.cli.process import prepare_process
 from fer.errors import USER_ERRORS, describe
 from fer.feedback import DISPLAY
 
@@ -29,16 +28,19 @@ def main(arguments: Sequence[str] | None = None) -> None:
         commands.add_parser(name, help=summary)
     command = parser.parse_args(arguments[:1]).command
 
-    # A scheduler's SIGTERM stops work as Ctrl-C does. Lightning alone would exit with status 0.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # By default OpenMP's threads spin for milliseconds at each barrier. If another program takes a core,
-    # that makes training a hundred times slower.
-    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+    prepare_process()
     try:
         from fer.cli.console import ConsoleDisplay
 
         with DISPLAY.set(ConsoleDisplay()):
-            importlib.import_module(COMMANDS[command][0]).main(arguments[1:])
+            try:
+                importlib.import_module(COMMANDS[command][0]).main(arguments[1:])
+            finally:
+                sys.stdout.flush()
+    except BrokenPipeError:  # of Hydra's help, which does not go through the console
+        from fer.cli.console import out
+
+        out.on_broken_pipe()
     except USER_ERRORS as error:
         from fer.cli.console import show_error
 

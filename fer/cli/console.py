@@ -1,7 +1,10 @@
 """What the terminal shows: results on standard output, progress and faults on standard error."""
 
+import os
 import time
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from rich import box, progress
 from rich.console import Console
@@ -11,9 +14,20 @@ from fer.feedback import Bar, Display
 
 SECONDS_BETWEEN_LOG_LINES = 15
 
-# Users' names and paths hold brackets and colons, so nothing is read as markup.
-out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+class PlainConsole(Console):
+    def __init__(self, **options: Any) -> None:
+        # Users' names and paths hold brackets and colons, so nothing is read as markup.
+        super().__init__(markup=False, emoji=False, highlight=False, **options)
+
+    def on_broken_pipe(self) -> None:
+        """The reader has all that it wants, as `head` does. The work goes on, and its files are written."""
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), self.file.fileno())
+
+
+out = PlainConsole(soft_wrap=True)
+err = PlainConsole(soft_wrap=True, stderr=True)
 
 
 def show_error(message: str) -> None:
@@ -30,7 +44,7 @@ def show_table(title: str, rows: Sequence[dict[str, str]]) -> None:
     out.print(f"\n{title}", style="bold")
     # A log file has no width, so its rows stay whole.
     width = None if out.is_terminal else 1000
-    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+    PlainConsole(width=width).print(table)
 
 
 class ProgressBar(Bar):

@@ -9,12 +9,14 @@ from typing import Any
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from fer.api.configs import checked, explained
-from fer.api.overrides import quote_paths
+from fer.api.overrides import key_of, quote_paths
 from fer.cli.console import ConsoleDisplay
+from fer.cli.help import register_help_resolvers
 from fer.errors import USER_ERRORS, FerError
 from fer.feedback import DISPLAY
 
@@ -32,6 +34,7 @@ def run_app(task: Callable[[DictConfig], Any], config_name: str, arguments: Sequ
         except (*USER_ERRORS, OmegaConfBaseException) as fault:  # Hydra would add a line of its own
             faults.append(fault)
 
+    register_help_resolvers()
     overrides, flags = _for_hydra(arguments)
     # Without this Hydra prints every exception itself, traceback included.
     os.environ["HYDRA_FULL_ERROR"] = "1"
@@ -52,7 +55,9 @@ def run_app(task: Callable[[DictConfig], Any], config_name: str, arguments: Sequ
 def plain(composed: DictConfig) -> dict[str, Any]:
     """The running job's config, checked as Python's callers have theirs."""
     running = HydraConfig.get()
-    return checked(composed, str(running.job.config_name), running.overrides.task)
+    return checked(
+        composed, str(running.job.config_name), running.overrides.task, running.mode == RunMode.MULTIRUN
+    )
 
 
 def _for_hydra(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -61,8 +66,11 @@ def _for_hydra(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     flags = [word for word in arguments if word not in overrides]
     if "hydra/sweeper=optuna" in overrides:  # Optuna's own default would seek the worst model
         overrides.insert(0, "hydra.sweeper.direction=maximize")
+    keys = set(map(key_of, overrides))
+    if "hydra.sweeper.storage" in keys:  # with its seed, a stored search would propose its first trials again
+        overrides.insert(0, "hydra.sweeper.sampler.seed=null")
     sweep = [flag for flag in flags if flag in ("-m", "--multirun")]
-    if not sweep and any(override.startswith(("launcher=", "search=")) for override in overrides):
+    if not sweep and keys & {"launcher", "search"}:
         sweep = ["-m"]
         flags += sweep
     if {"--cfg", "-c", "--info", "-i"} & set(flags):  # these only show the config

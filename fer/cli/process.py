@@ -2,11 +2,25 @@
 
 import atexit
 import gc
+import io
+import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fer.memory import large_imports
+
+
+def prepare_process() -> None:
+    # A scheduler's SIGTERM stops work as Ctrl-C does. Lightning alone would exit with status 0.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # By default OpenMP's threads spin for milliseconds at each barrier. If another program takes a core,
+    # that makes training a hundred times slower.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a Windows code page lacks most letters of users' names
+            stream.reconfigure(errors="backslashreplace")
 
 
 @contextmanager

@@ -80,7 +80,10 @@ def _why_not(hydra: DictConfig) -> str | None:
         return "A search scores jobs by validation accuracy. Give hydra.sweeper.direction=maximize."
     overrides = OverridesParser.create().parse_overrides(list(hydra.overrides.task))
     searched = {one.key_or_group for one in overrides if one.is_sweep_override()}
-    searched |= set(hydra.sweeper.get("params") or ())
+    ranges = set(hydra.sweeper.get("params") or ())
+    if fixed := (searched | ranges) & {one.key_or_group for one in overrides if not one.is_sweep_override()}:
+        return f"{fixed.pop()} has both a range and one value, so it would not be searched. Remove one."
+    searched |= ranges
     if splits := searched & {"fold", "data.split", "data.split_seed"}:
         return f"A search would only find the easiest {splits.pop()}. Give it one value."
     if not searched and not hydra.sweeper.get("custom_search_space"):

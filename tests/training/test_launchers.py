@@ -4,9 +4,11 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import joblib
 import numpy as np
@@ -89,10 +91,25 @@ def test_optuna_seeks_the_highest_validation_accuracy(tmp_path, data_dir, search
     assert found["best_value"] == max(scores) > min(scores)
 
 
+def test_a_search_in_sqlite_carries_on_where_it_stopped(tmp_path):
+    storage = f"sqlite:///{(tmp_path / 'search.db').as_posix()}"
+    job = ("search=optuna", *UNTUNED, *TINY_DATA, RATES, f"output_dir={tmp_path}", "hydra.sweeper.n_trials=2")
+    job += (f"hydra.sweeper.storage={storage}", "hydra.sweeper.study_name=rates")
+    for _ in range(2):  # in processes of their own, as Optuna leaves its connections open
+        result = python("train.py", *job)
+        assert result.status == 0, result.err
+        assert "Warning" not in result.err
+    with closing(sqlite3.connect(tmp_path / "search.db")) as database:
+        values = [value for (value,) in database.execute("select value from trial_values")]
+    assert sorted(values) == sorted(metrics(run)["val_accuracy"] for run in finished(tmp_path))
+    assert len(values) == 4
+
+
 def test_a_search_outlives_failed_trials_and_picks_no_fold(tmp_path):
     search = ("train", "search=optuna", *UNTUNED, *TINY_DATA, f"output_dir={tmp_path}")
     assert_refused(fer(*search), "nothing to search")
     assert_refused(fer(*search, RATES, "fold=0,1"), "easiest fold")
+    assert_refused(fer(*search, RATES, "model.lr=0.1"), "both a range and one value")
     assert_refused(fer(*search, "model.lr=-1,0.01", "hydra.sweeper.n_trials=6"), "of 6 jobs failed")
     assert finished(tmp_path)
 

@@ -17,6 +17,7 @@ from tests.commands import (
     python,
     train,
 )
+from tests.files import fer2013_rows, write_csv
 
 
 def test_a_sweep_ends_with_means_and_deviations_ranked_by_validation(tmp_path):
@@ -66,3 +67,34 @@ def test_two_processes_under_torchrun_write_one_run_like_that_of_one_process(tmp
     assert result.status == 0, result.err
     (run,) = (tmp_path / "two").iterdir()
     np.testing.assert_allclose(probabilities(run), probabilities(train(tmp_path / "one", *job)), atol=1e-4)
+
+
+def test_a_repeated_sweep_skips_what_finished_and_resumes_what_was_cut_off(tmp_path):
+    sweep = ("train", "-m", *TINY_MLP, *TINY_DATA, f"output_dir={tmp_path}")
+    assert fer(*sweep, "seed=0,1").status == 0
+    whole, cut = sorted(finished(tmp_path), key=lambda run: metrics(run)["seed"])
+    before = metrics(whole), probabilities(cut)
+    (cut / "metrics.json").unlink()
+    result = fer(*sweep, "seed=0,1,2")
+    assert f"Skipping this job, which has finished in {whole}" in result.err
+    assert f"Resuming {cut}" in result.err
+    assert result.out.splitlines()[-1].split()[:2] == ["mlp", "3"]
+    assert len(list(tmp_path.glob("*/config.yaml"))) == 3
+    assert metrics(whole) == before[0]
+    assert np.array_equal(probabilities(cut), before[1])
+    for change in ("rerun=true", "model.lr=0.01"):
+        assert "Skipping" not in fer(*sweep, "seed=0", change).err
+    assert len(finished(tmp_path)) == 5
+
+
+def test_a_repeated_sweep_trains_anew_on_data_that_has_changed(tmp_path):
+    sweep = ("train", "-m", *TINY_CNN, f"data.path={tmp_path / 'faces.csv'}", f"output_dir={tmp_path}")
+    for count, cut_off in ((70, False), (77, True), (84, False)):
+        write_csv(tmp_path / "faces.csv", fer2013_rows(count))
+        earlier = finished(tmp_path)
+        result = fer(*sweep)
+        assert "Skipping" not in result.err and "Resuming" not in result.err
+        (run,) = set(finished(tmp_path)) - set(earlier)
+        assert sum(metrics(run)["samples"].values()) == count
+        if cut_off:
+            (run / "metrics.json").unlink()
