@@ -42,9 +42,15 @@ def decode(name: str, source: PictureSource) -> np.ndarray:
     return decode_picture(io.BytesIO(source.read_bytes()), name)
 
 
-def read_faces(sources: Mapping[str, PictureSource], decoding: Decoding, data_dir: Path) -> np.ndarray:
+def hash_files(sources: Mapping[str, PictureSource]) -> np.ndarray:
+    return np.array([hashlib.sha256(source.read_bytes()).hexdigest()[:16] for source in sources.values()])
+
+
+def read_faces(
+    sources: Mapping[str, PictureSource], decoding: Decoding, data_dir: Path, hashes: np.ndarray | None = None
+) -> np.ndarray:
     """Return bytes of shape (picture, channel, size, size)."""
-    cache = _cache_folder() / f"{_digest(sources, decoding)}.faces"
+    cache = _cache_folder() / f"{_digest(hash_files(sources) if hashes is None else hashes, decoding)}.faces"
     shape = (len(sources), decoding.size, decoding.size, 1 if decoding.grey else 3)
     pixels = int(np.prod(shape))
     try:
@@ -94,9 +100,8 @@ def _cache_folder() -> Path:
     return Path(os.environ.get("FER_CACHE_DIR") or user_cache_path("ferlab"))
 
 
-def _digest(sources: Mapping[str, PictureSource], decoding: Decoding) -> str:
+def _digest(hashes: np.ndarray, decoding: Decoding) -> str:
     """Of the pictures' content, so that a changed file is noticed and a moved one is not."""
     digest = hashlib.sha256(json.dumps([CACHE_VERSION, CROP, MIN_SCORE, decoding]).encode())
-    for source in sources.values():
-        digest.update(hashlib.sha256(source.read_bytes()).digest())
+    digest.update("".join(hashes).encode())
     return digest.hexdigest()[:24]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fer.data.faces import Decoding, PictureSource, decode, read_faces
+from fer.data.faces import Decoding, PictureSource, decode, hash_files, read_faces
 from fer.errors import FerError
 from fer.feedback import note
 from fer.imaging.boxes import SMALLEST_PHOTO, is_face_crop
@@ -20,7 +20,7 @@ LARGEST_SIZE = 112
 class Faces(NamedTuple):
     images: np.ndarray
     framing: Framing
-    file_hashes: np.ndarray | None
+    file_hashes: np.ndarray
 
 
 def read_own_faces(
@@ -32,7 +32,8 @@ def read_own_faces(
     )
     note(f"Taking them for {taken}." + f" If that is wrong, use data.pictures={other}." * (kind == "auto"))
     framing = Framing(decoding.size, decoding.grey, crops_stay_whole=not decoding.detect)
-    return Faces(read_faces(sources, decoding, data_dir), framing, None)
+    hashes = hash_files(sources)
+    return Faces(read_faces(sources, decoding, data_dir, hashes), framing, hashes)
 
 
 def survey(sources: Mapping[str, PictureSource], kind: str, size: int | None, data_dir: Path) -> Decoding:
