@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
@@ -15,10 +15,11 @@ from fer.errors import FerError
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file that takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".{path.name}.partial")
+    """Open a file that takes the place of `path` only once it is whole. Of two writers, the later wins."""
+    # Each writer has a file of its own. `tempfile` would make one that only its owner can read.
+    partial = path.with_name(f".{path.name[:40]}.{os.urandom(6).hex()}.partial")
     try:
-        with partial.open("wb") as file:
+        with partial.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -26,7 +27,8 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     except OSError as error:
         raise FerError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # it has been renamed, or was never made
+            partial.unlink()
 
 
 def write_text(path: Path, text: str) -> None:
