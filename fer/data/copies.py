@@ -8,15 +8,19 @@ from PIL import Image
 
 NEAR = 0.99  # the correlation above which two pictures are one
 REACH = (2 * (1 - NEAR)) ** 0.5 + 1e-3  # with room for float32's rounding
+HASH_DIGITS = 16
 SIDE, CELL = 48, 6
 LEAF, ROWS_AT_ONCE = 256, 2048
 
 
 def content_numbers(inputs: np.ndarray) -> np.ndarray:
     """Give identical samples one number."""
-    numbers: dict[bytes, int] = {}
-    digests = (hashlib.sha1(row.tobytes(), usedforsecurity=False).digest() for row in inputs)
-    return np.array([numbers.setdefault(digest, len(numbers)) for digest in digests])
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(digest, len(numbers)) for digest in content_hashes(inputs)])
+
+
+def content_hashes(inputs: np.ndarray) -> list[str]:
+    return [hashlib.sha1(row.tobytes(), usedforsecurity=False).hexdigest()[:HASH_DIGITS] for row in inputs]
 
 
 def blank(images: np.ndarray) -> np.ndarray:

@@ -1,11 +1,12 @@
 """The names in a run folder."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 CONFIG = "config.yaml"
 BEST = "best.ckpt"
 LAST = "last.ckpt"
 PREDICTIONS = "predictions.csv"
+SAMPLES = "samples.csv"
 HISTORY = "history.csv"
 METRICS = "metrics.json"  # written last, so it marks a finished run
 LOCK = ".lock"

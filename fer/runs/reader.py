@@ -15,11 +15,13 @@ from fer.feedback import warn
 from fer.runs import layout
 from fer.runs.lineage import Exposure
 from fer.runs.predictions import Predictions
+from fer.runs.sample_table import read_samples
 
 
 class Metrics(BaseModel):
     """The part of `metrics.json` that comparing runs relies on."""
 
+    format_version: int
     finished_at: str
     data: str
     model: str
@@ -77,6 +79,11 @@ class Run:
     def history(self) -> pd.DataFrame:
         """One row an epoch: `epoch`, and the loss and accuracy of `train` and of `val` or `test`."""
         return pd.read_csv(self.folder / layout.HISTORY)
+
+    @cached_property
+    def samples(self) -> pd.DataFrame | None:
+        """A row for each sample of the data, as `sample_table` describes. Format 1 stored none."""
+        return None if self.metrics.format_version == 1 else read_samples(self.folder / layout.SAMPLES)
 
 
 def find_runs(output_dir: Path) -> tuple[list[Run], list[str]]:

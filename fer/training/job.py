@@ -16,15 +16,18 @@ from fer.data.datamodule import DataModule
 from fer.data.splits import seen_in_training
 from fer.errors import FerError
 from fer.quiet import quiet_lightning
+from fer.runs import layout
 from fer.runs.checkpoints import load_checkpoint
 from fer.runs.lineage import Exposure
 from fer.runs.predictions import Predictions
+from fer.runs.sample_table import write_samples
 from fer.runs.writer import RunWriter
 from fer.settings import Settings
 from fer.training.building import build
 from fer.training.callbacks import EpochRecorder
 from fer.training.fitting import Fitting
 from fer.training.hardware import describe_hardware
+from fer.training.records import sample_table
 from fer.training.scores import predict, score
 from fer.training.warm_start import warm_start
 
@@ -84,6 +87,7 @@ class TrainingJob:
     def train(self, run: RunWriter) -> dict[str, Any]:
         """Return the metrics."""
         run.write_config(self.config)
+        write_samples(run.folder / layout.SAMPLES, sample_table(self.data.samples, self.data.split))
         preparation_seconds, device = self.fitting.fit(run, self.checkpoint), self.fitting.device
 
         # From here on one process works, from the checkpoints, so each sample is scored once.
