@@ -20,6 +20,7 @@ class Samples:
     images: np.ndarray | None = None  # bytes: sample, channel, row, column
     features: np.ndarray | None = None  # floats: sample, feature
     splits: np.ndarray | None = None  # one of SPLITS for each sample, if the data has splits of its own
+    given_splits: np.ndarray | None = None  # the same, before ferlab made the missing ones
     groups: dict[str, np.ndarray] = field(default_factory=dict)  # such as each sample's clip and film
     keys: np.ndarray | None = None  # names that other forms of the same data share, to share folds too
     soft_labels: np.ndarray | None = None  # sample, class: what training aims at, in place of `labels`

@@ -44,7 +44,7 @@ def test_the_run_folder_is_as_documented(run):
     table = predictions(run)
     assert list(table.columns) == ["id", "split", "label", *(f"p_{name}" for name in CLASSES)]
     assert table.id.tolist() == [str(row) for row in range(84, 140)]
-    assert {"format_version": 1, "data": "synthetic", "fold": None, "seed": 0}.items() <= metrics(run).items()
+    assert {"format_version": 2, "data": "synthetic", "fold": None, "seed": 0}.items() <= metrics(run).items()
     assert yaml.safe_load((run / "config.yaml").read_text())["model"]["widths"] == [4, 8]
     best, last = (torch.load(run / name, weights_only=True) for name in ("best.ckpt", "last.ckpt"))
     assert (best["epoch"], last["epoch"]) == (pd.read_csv(run / "history.csv").val_accuracy.idxmax(), 5)

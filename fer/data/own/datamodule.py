@@ -57,7 +57,7 @@ class OwnPictures(FileDataModule):
         classes = self._classes(entries)
         number = {name: position for position, name in enumerate(classes)}
         labels = np.array([number[entry.label.lower()] for entry in entries], dtype=np.int64)
-        splits = given_splits(entries)
+        splits = given = given_splits(entries)
         sources = {entry.id: entry.source for entry in entries}
         note(f"{self.path} has {len(entries)} pictures of {', '.join(classes)}.")
         faces = read_own_faces(sources, self.options.pictures, self.options.size, self.data_dir)
@@ -73,6 +73,7 @@ class OwnPictures(FileDataModule):
             labels,
             images,
             splits=splits,
+            given_splits=given,
             groups={TOGETHER: together},
             framing=faces.framing,
             file_hashes=faces.file_hashes,
