@@ -11,8 +11,10 @@ from fer.data.datamodule import FileDataModule, file_states
 from fer.data.own.folders import list_class_folders
 from fer.data.own.holdout import given_splits, hold_out, keep_together
 from fer.data.own.listing import Entry
-from fer.data.own.lists import RAF_LIST, list_raf_db, list_table
+from fer.data.own.lists import list_table
 from fer.data.own.parquet import list_parquet
+from fer.data.own.rafdb import LIST as RAF_LIST
+from fer.data.own.rafdb import list_raf_db
 from fer.data.samples import TOGETHER, Samples
 from fer.data.survey import read_own_faces
 from fer.data.table_limits import MOST_ROWS
@@ -31,10 +33,7 @@ def list_pictures(path: Path) -> list[Entry]:
     if files := find_files(path, {".parquet"}):
         return list_parquet(path, files)
     pictures = find_pictures(path)
-    # RAF-DB has a second list, for compound expressions, in a folder that sorts after `basic`.
-    if lists := sorted(path.rglob(RAF_LIST)):
-        return list_raf_db(lists[0], path, pictures)
-    return list_class_folders(path, pictures)
+    return list_raf_db(path, pictures) or list_class_folders(path, pictures)
 
 
 class OwnPictures(FileDataModule):
@@ -47,7 +46,7 @@ class OwnPictures(FileDataModule):
     options: Options
 
     def source(self) -> object:
-        if not self.options.path:
+        if not self.options.path and not hasattr(self, "usual_path"):
             raise FerError("data=folder needs data.path=, the folder or the table of your pictures.")
         files = file_states(self.path, self.how_to_get)
         return files, self.options.model_dump_json(), self.fold is None
@@ -60,7 +59,8 @@ class OwnPictures(FileDataModule):
         splits = given = given_splits(entries)
         sources = {entry.id: entry.source for entry in entries}
         note(f"{self.path} has {len(entries)} pictures of {', '.join(classes)}.")
-        faces = read_own_faces(sources, self.options.pictures, self.options.size, self.data_dir)
+        kind = "crops" if all(entry.whole for entry in entries) else self.options.pictures
+        faces = read_own_faces(sources, kind, self.options.size, self.data_dir)
         images = faces.images
         # Data that brings all of its splits needs no search for copies, which is slow on large sets.
         whole = self.fold is None and len(set(splits)) == 3

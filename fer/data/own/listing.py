@@ -20,6 +20,7 @@ class Entry(NamedTuple):
     source: PictureSource
     split: str | None = None
     group: str | None = None  # a person or a clip, which must not lie on both sides
+    whole: bool = False  # a published crop, which keeps its pixels
 
 
 def split_called(name: str) -> str | None:

@@ -1,19 +1,16 @@
-"""Files that list pictures: a table of paths and labels, and RAF-DB's list."""
+"""Files that list pictures: a table of paths and labels."""
 
 import unicodedata
 from pathlib import Path
 
 from fer.data.own.listing import SPLIT_NAMES, Entry, split_called
-from fer.data.table_rows import parse_label, parse_number, read_columns
+from fer.data.table_rows import parse_number, read_columns
 from fer.errors import FerError
 
 PATH = ("path", "file", "filename", "file_name", "filepath", "file_path", "image", "image_path")
 LABEL = ("label", "class", "emotion", "expression")
 SPLIT = ("split", "usage", "set", "subset")
 GROUP = ("group", "person", "subject", "clip")
-
-RAF_LIST = "list_patition_label.txt"  # spelt so
-RAF_CLASSES = ("surprise", "fear", "disgust", "happy", "sad", "angry", "neutral")
 
 
 def list_table(table: Path) -> list[Entry]:
@@ -34,23 +31,6 @@ def list_table(table: Path) -> list[Entry]:
             raise FerError(f"{where}: {name} is listed twice. Delete one of its rows.")
         entries[path] = Entry(name, _name(label), path, split_called(split), _name(group) or None)
     return list(entries.values())
-
-
-def list_raf_db(listing: Path, root: Path, pictures: list[Path]) -> list[Entry]:
-    """Take each picture's aligned face if it is there, else the original."""
-    by_name, entries = {path.stem: path for path in pictures}, []
-    for number, line in enumerate(listing.read_text(encoding="utf-8-sig", errors="replace").splitlines(), 1):
-        if not line.strip():
-            continue
-        where, (name, *label) = f"{listing}, line {number}", line.split()
-        stem = Path(name).stem
-        if not (path := by_name.get(f"{stem}_aligned") or by_name.get(stem)):
-            raise FerError(f"{where}: {name} is not under {root}. Unpack RAF-DB's Image folder there.")
-        expression = RAF_CLASSES[parse_label(" ".join(label), RAF_CLASSES, 1, where)]
-        entries.append(
-            Entry(path.relative_to(root).as_posix(), expression, path, split_called(stem.split("_")[0]))
-        )
-    return entries
 
 
 def _name(text: str) -> str:
