@@ -24,7 +24,10 @@ hydra:
         fer evaluate ensemble=subsets members=[mlc,mlp]
         fer evaluate data=folder data.path=other_pictures
 
-      ensemble= is weighted, average, subsets or none. data= tests the runs on another data set.
-      Override any of these settings:
+      Choose from these groups. data= tests the runs on another data set.
 
-      $CONFIG
+      ${choices:ensemble,data}
+
+      Override any of these settings, as in report.mistakes=20.
+
+      ${settings:}

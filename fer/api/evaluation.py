@@ -1,12 +1,19 @@
-"""An evaluation's folder: its ensembles and its report, with the main tables shown in the terminal."""
+"""`fer.evaluate`: from finished runs to tables, ensembles and a report."""
 
+import os
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fer.cli.console import out, show_table
+import pandas as pd
+
+from fer.api.calls import public
+from fer.api.configs import compose_config
+from fer.api.overrides import from_keywords
 from fer.errors import FerError
 from fer.evaluation.results import GroupResult, evaluate_group
+from fer.evaluation.selection import select_groups
 from fer.feedback import warn
 from fer.files import new_folder
 from fer.memory import large_imports
@@ -32,12 +39,66 @@ class EvaluationSettings(Settings):
         return Path(self.output_dir).expanduser()
 
 
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """What `fer.evaluate` found. Accuracies and other shares are from 0 to 1.
+
+    Attributes:
+        report: The page `report.html`.
+        table: A row for each model, the best on validation first. `folders` lists the model's runs,
+            and `folder` is the one that did best on validation, which `fer.export` takes.
+        ensembles: A row for each ensemble, with its `folder`, which `fer.export` takes too.
+    """
+
+    report: Path
+    table: pd.DataFrame
+    ensembles: pd.DataFrame
+    results: list[GroupResult] = field(repr=False)
+    answers: list[str] = field(repr=False)
+
+    @property
+    def folder(self) -> Path:
+        return self.report.parent
+
+
+@public
+def evaluate(
+    *overrides: str,
+    members: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
+    config_dir: str | os.PathLike[str] | None = None,
+    **settings: Any,
+) -> Evaluation:
+    """Compare finished runs, build ensembles and write the report, as `fer evaluate` does.
+
+        evaluation = fer.evaluate(ensemble="average")
+        fer.export(evaluation.table.folder[0], "best.onnx")
+
+    Args:
+        overrides: Settings as on the command line.
+        members: Runs, run folders or models' names. By default, every finished run under `output_dir`.
+        config_dir: A folder of your own configs, as with `--config-dir`.
+        settings: Settings as keywords. `report={"full": False}` is `"report.full=false"`.
+
+    Raises:
+        FerError: For a wrong setting, or if there is no finished run.
+    """
+    named = [members] if isinstance(members, str | os.PathLike) else list(members)
+    typed = [*from_keywords(settings | {"members": named}), *overrides]
+    return run_evaluation(compose_config("evaluate", typed, Path(config_dir) if config_dir else None))
+
+
+def run_evaluation(config: dict[str, Any]) -> Evaluation:
+    settings = EvaluationSettings.checked(config)
+    groups, skipped = select_groups(settings.folder, settings.members)
+    return write_evaluation(groups, settings, skipped=skipped)
+
+
 def write_evaluation(
     groups: Sequence[Group],
     settings: EvaluationSettings,
     opening: Sequence[Chapter] = (),
     skipped: Sequence[str] = (),
-) -> None:
+) -> Evaluation:
     """`opening` stands before the groups' own chapters. `skipped` says which runs were damaged."""
     _check_layers(groups, settings.report)
     options = dict(settings.ensemble)
@@ -53,22 +114,36 @@ def write_evaluation(
         results = list(map(evaluate, groups))
         chapters = [_chapter(result, settings) for result in results]
     folder = new_folder(settings.folder, "evaluation")
+    ensembles = []
     for result, chapter in zip(results, chapters, strict=True):
-        show_table(result.group.title, result.model_rows())
-        if result.ensembles:
-            show_table("Ensembles", result.ensemble_rows())
-        for note in filter(None, [" ".join(chapter.answer), *result.notes]):
-            out.print(note)
         for fault in chapter.missing:
             warn(fault)
         for ensemble in result.ensembles:
             members = "_".join(ensemble.names) if len(result.ensembles) > 1 else ""
             name = f"{result.group.runs[0].metrics.data}_{ensemble.method} {members}"
-            ensemble.write(new_folder(folder, name, dated=False))
+            ensemble.write(own := new_folder(folder, name, dated=False))
+            scores = {f"{split}_accuracy": ensemble.accuracy(split).mean for split in ("val", "test")}
+            about = {"data": result.group.title, "members": ensemble.names, "method": ensemble.method}
+            ensembles.append(about | scores | {"weights": ensemble.weights, "folder": own})
         if settings.data:
             for run in result.group.runs:
                 run.predictions.write(new_folder(folder, run.folder.name, dated=False) / layout.PREDICTIONS)
-    out.print(f"\nReport: {write_report([*opening, *chapters], skipped, folder)}")
+    models = [
+        {
+            "model": one.model.name,
+            "data": result.group.title,
+            "val_accuracy": one.val.mean,
+            "test_accuracy": one.test.mean,
+            "folder": max(one.model.runs, key=lambda run: run.predictions.only("val").accuracy or 0).folder,
+            "folders": [run.folder for run in one.model.runs],
+        }
+        for result in results
+        for one in result.summaries
+    ]
+    report = write_report([*opening, *chapters], skipped, folder)
+    answers = [" ".join(chapter.answer) for chapter in chapters]
+    table = pd.DataFrame(models).astype({"val_accuracy": float})
+    return Evaluation(report, table, pd.DataFrame(ensembles), results, answers)
 
 
 def _elsewhere(

@@ -1,11 +1,16 @@
 """`fer evaluate`: compares finished runs, builds ensembles and writes the report."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from omegaconf import DictConfig
 
+from fer.cli.console import out, show_table
 from fer.cli.hydra_app import plain, run_app
-from fer.memory import large_imports
+from fer.cli.process import lasting_imports
+
+if TYPE_CHECKING:
+    from fer.api.evaluation import Evaluation
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -13,11 +18,17 @@ def main(arguments: Sequence[str]) -> None:
 
 
 def _task(composed: DictConfig) -> None:
-    # Imported here, so that help and mistyped overrides do not wait for them.
-    with large_imports():
-        from fer.api.evaluation import EvaluationSettings, write_evaluation
-        from fer.evaluation.selection import select_groups
+    with lasting_imports():  # here, so that help and mistyped overrides do not wait for them
+        from fer.api.evaluation import run_evaluation
 
-    settings = EvaluationSettings.checked(plain(composed))
-    groups, skipped = select_groups(settings.folder, settings.members)
-    write_evaluation(groups, settings, skipped=skipped)
+    show_evaluation(run_evaluation(plain(composed)))
+
+
+def show_evaluation(evaluation: Evaluation) -> None:
+    for result, answer in zip(evaluation.results, evaluation.answers, strict=True):
+        show_table(result.group.title, result.model_rows())
+        if result.ensembles:
+            show_table("Ensembles", result.ensemble_rows())
+        for text in filter(None, [answer, *result.notes]):
+            out.print(text)
+    out.print(f"\nReport: {evaluation.report}")

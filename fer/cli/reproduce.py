@@ -8,6 +8,7 @@ from fer.api.configs import compose_config
 from fer.api.evaluation import EvaluationSettings, write_evaluation
 from fer.api.overrides import key_of
 from fer.cli.console import err, show_table
+from fer.cli.evaluate import show_evaluation
 from fer.errors import FerError
 from fer.report.blocks import Table
 from fer.runs.groups import Group, group_runs
@@ -58,7 +59,7 @@ def main(arguments: Sequence[str]) -> None:
     for table in (b for section in chapter.sections for b in section.blocks if isinstance(b, Table)):
         cells = (["–" if cell is None else str(cell) for cell in row] for row in table.rows)
         show_table(table.title, [dict(zip(table.headings, row, strict=True)) for row in cells])
-    write_evaluation(groups, settings, [chapter])
+    show_evaluation(write_evaluation(groups, settings, [chapter]))
 
 
 def _groups(runs: Mapping[Row, list[Run]]) -> list[Group]:
