@@ -7,5 +7,6 @@ data:
   name: folder
   _target_: fer.data.own.datamodule.OwnPictures
   path: null  # class folders, a table of paths and labels, parquet files, or RAF-DB
-  pictures: auto  # or photos, whose faces are cropped; or crops, which are taken whole
+  pictures: auto  # cuts out each face, but keeps tiny and published crops; photos cuts all; crops cuts none
   size: null  # 112, or the crops' own size if that is smaller
+  level: true  # turn each face that is cut out until its eyes are level

@@ -8,3 +8,4 @@ data:
   _target_: fer.data.sfew_faces.SfewFaces
   path: null  # default: sfew/images under data_dir
   size: 48  # as FER-2013's faces are
+  level: true  # turn each face that is cut out until its eyes are level

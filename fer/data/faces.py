@@ -3,24 +3,25 @@
 import hashlib
 import io
 import json
-import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import astuple
+from functools import cache
 from pathlib import Path
-from typing import IO, NamedTuple, Protocol
+from threading import Lock
+from typing import IO, Protocol
 
 import numpy as np
-from filelock import FileLock
-from platformdirs import user_cache_path
 
+from fer.data.cache import cached
 from fer.errors import FerError
 from fer.feedback import track, warn
-from fer.files import replacing
-from fer.imaging.boxes import CROP, crop_face
-from fer.imaging.detector import MIN_SCORE, Detector
-from fer.imaging.pictures import decode_picture, read_picture, to_square
+from fer.imaging.cutting import cut_faces
+from fer.imaging.detector import Detector
+from fer.imaging.framing import Framing
+from fer.imaging.pictures import decode_picture, to_square
 from fer.parallel import map_in_order
 
-CACHE_VERSION = 1  # raise it when decoding, detection or cropping changes
+CACHE_VERSION = 2  # raise it when decoding, detection or cutting changes
 MOST_NAMED = 20  # broken pictures
 
 
@@ -30,50 +31,53 @@ class PictureSource(Protocol):
     def read_bytes(self) -> bytes: ...
 
 
-class Decoding(NamedTuple):
-    size: int
-    grey: bool
-    detect: bool  # crop each picture's largest face; a picture with none stays whole
-
-
 def decode(name: str, source: PictureSource) -> np.ndarray:
-    if isinstance(source, Path):
-        return read_picture(source)
-    return decode_picture(io.BytesIO(source.read_bytes()), name)
+    return decode_picture(io.BytesIO(_content(name, source)), source if isinstance(source, Path) else name)
 
 
 def hash_files(sources: Mapping[str, PictureSource]) -> np.ndarray:
-    return np.array([hashlib.sha256(source.read_bytes()).hexdigest()[:16] for source in sources.values()])
+    hashes, faults = [], []
+    for name, source in sources.items():
+        try:
+            hashes.append(hashlib.sha256(_content(name, source)).hexdigest()[:16])
+        except FerError as error:
+            faults.append(str(error))
+    _refuse(faults)
+    return np.array(hashes)
 
 
 def read_faces(
-    sources: Mapping[str, PictureSource], decoding: Decoding, data_dir: Path, hashes: np.ndarray | None = None
+    sources: Mapping[str, PictureSource],
+    framing: Framing,
+    data_dir: Path,
+    hashes: np.ndarray,
+    whole: Collection[str] = frozenset(),
 ) -> np.ndarray:
-    """Return bytes of shape (picture, channel, size, size)."""
-    cache = _cache_folder() / f"{_digest(hash_files(sources) if hashes is None else hashes, decoding)}.faces"
-    shape = (len(sources), decoding.size, decoding.size, 1 if decoding.grey else 3)
+    """Return bytes of shape (picture, channel, size, size). Those named in `whole` are not cut."""
+    shape = (len(sources), framing.size, framing.size, 1 if framing.grey else 3)
     pixels = int(np.prod(shape))
-    try:
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(
-            cache.with_suffix(".lock")
-        ).acquire()  # of parallel jobs, one decodes and the rest wait
-    except OSError as error:
-        raise FerError(f"Cannot write in {cache.parent}: {error.strerror}. Set FER_CACHE_DIR.") from error
-    with lock:
-        if not cache.exists() or cache.stat().st_size != pixels + len(sources):
-            with replacing(cache) as file:
-                _write(file, sources, decoding, data_dir)
-    stored = np.asarray(np.memmap(cache, np.uint8, mode="r"))  # a writable map may not exceed the memory
+    # Of the pictures' content, so that a changed file is noticed and a moved one is not.
+    key = hashlib.sha256(json.dumps([CACHE_VERSION, astuple(framing)]).encode())
+    key.update("".join(hashes).encode() + bytes(name in whole for name in sources))
+    stored = cached(
+        key.hexdigest()[:24],
+        pixels + len(sources),
+        lambda file: _write(file, sources, framing, data_dir, whole),
+    )
     if faceless := np.count_nonzero(stored[pixels:]):
         warn(f"No face was found in {faceless} of {len(sources)} pictures. They count, as whole pictures.")
     return stored[:pixels].reshape(shape).transpose(0, 3, 1, 2)
 
 
-def _write(file: IO[bytes], sources: Mapping[str, PictureSource], decoding: Decoding, data_dir: Path) -> None:
+def _write(
+    file: IO[bytes],
+    sources: Mapping[str, PictureSource],
+    framing: Framing,
+    data_dir: Path,
+    whole: Collection[str],
+) -> None:
     """Each face's pixels with the channels last, and then a byte for each that says if none was found."""
-    detector = Detector(data_dir) if decoding.detect else None
-
+    load_detector, loading = cache(lambda: Detector(data_dir)), Lock()  # crops alone need no download
     faults: list[str] = []
 
     def face_of(name: str) -> tuple[np.ndarray, bool]:
@@ -82,26 +86,32 @@ def _write(file: IO[bytes], sources: Mapping[str, PictureSource], decoding: Deco
         except FerError as error:  # the rest are still read, so that one message names them all
             faults.append(str(error))
             return np.zeros((0, 0, 0), np.uint8), False
-        faces = detector.detect(picture) if detector else []
-        face = crop_face(picture, faces[0].box) if faces else picture
-        return to_square(face, decoding.size, decoding.grey), decoding.detect and not faces
+        if name in whole or max(picture.shape[:2]) <= framing.largest_crop:
+            return to_square(picture, framing.size, framing.grey), False
+        with loading:
+            detector = load_detector()
+        faces = cut_faces(picture, framing, detector)
+        return to_square(faces[0].pixels if faces else picture, framing.size, framing.grey), not faces
 
     faceless = []
     for square, missed in track(map_in_order(face_of, sources), "Reading pictures, once", len(sources)):
         file.write(square.transpose(1, 2, 0).tobytes())
         faceless.append(missed)
-    if faults:
-        more = f"\n{len(faults) - MOST_NAMED} more pictures are broken." * (len(faults) > MOST_NAMED)
-        raise FerError("\n".join(sorted(faults)[:MOST_NAMED]) + more)
+    _refuse(faults)
     file.write(bytes(faceless))
 
 
-def _cache_folder() -> Path:
-    return Path(os.environ.get("FER_CACHE_DIR") or user_cache_path("ferlab"))
+def _content(name: str, source: PictureSource) -> bytes:
+    try:
+        return source.read_bytes()
+    except OSError as error:
+        cause = error.strerror or error
+        raise FerError(
+            f"Cannot read {error.filename or name}: {cause}. Restore it, or remove what points to it."
+        ) from error
 
 
-def _digest(hashes: np.ndarray, decoding: Decoding) -> str:
-    """Of the pictures' content, so that a changed file is noticed and a moved one is not."""
-    digest = hashlib.sha256(json.dumps([CACHE_VERSION, CROP, MIN_SCORE, decoding]).encode())
-    digest.update("".join(hashes).encode())
-    return digest.hexdigest()[:24]
+def _refuse(faults: list[str]) -> None:
+    if faults:
+        more = f"\n{len(faults) - MOST_NAMED} more pictures are broken." * (len(faults) > MOST_NAMED)
+        raise FerError("\n".join(sorted(faults)[:MOST_NAMED]) + more)

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from fer.data.datamodule import FileDataModule
+from fer.data.faces import hash_files
 from fer.data.samples import Samples
 from fer.data.table_rows import parse_label, parse_number, read_rows
 from fer.errors import FerError
@@ -58,8 +59,8 @@ def read_table(path: Path) -> Samples:
     return _samples(ids, names, labels, features=np.array(features, dtype=np.float32))
 
 
-def read_frames(folder: Path, decode: Callable[[Sequence[Path]], np.ndarray]) -> Samples:
-    """`decode` turns the frames' files into their images."""
+def read_frames(folder: Path, decode: Callable[[Sequence[Path], np.ndarray], np.ndarray]) -> Samples:
+    """`decode` turns the frames' files, whose hashes it is given, into their images."""
     paths = find_pictures(folder)
     if not paths:
         raise FerError(f"{folder} holds no pictures. It needs a folder of frames for each class.")
@@ -70,12 +71,14 @@ def read_frames(folder: Path, decode: Callable[[Sequence[Path]], np.ndarray]) ->
                 f"{folder / picture}: unknown label '{picture.parts[0]}'. "
                 f"Move it into one of the folders {', '.join(CLASSES)}."
             )
-    return _samples(
+    hashes = hash_files({str(path): path for path in paths})
+    samples = _samples(
         np.array([picture.as_posix() for picture in ids]),
         [path.stem for path in paths],
         [CLASSES.index(picture.parts[0].lower()) for picture in ids],
-        images=decode(paths),
+        images=decode(paths, hashes),
     )
+    return replace(samples, file_hashes=hashes)
 
 
 def _name_column(row: list[str]) -> int | None:
@@ -138,7 +141,7 @@ class SfewImages(FileDataModule):
         whole_scenes = Framing(self.options.size, grey=False, crop=None)
         return replace(read_frames(self.path, self._squares), framing=whole_scenes)
 
-    def _squares(self, paths: Sequence[Path]) -> np.ndarray:
+    def _squares(self, paths: Sequence[Path], _hashes: np.ndarray) -> np.ndarray:
         with ThreadPoolExecutor() as pool:
             squares = pool.map(lambda path: to_square(read_picture(path), self.options.size), paths)
             return np.stack(list(track(squares, "Decoding", len(paths))))

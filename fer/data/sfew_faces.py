@@ -1,11 +1,17 @@
-"""SFEW's faces: the largest in each frame, cropped as `fer predict` crops it."""
+"""SFEW's faces: the largest in each frame, cut as `fer predict` cuts it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
 from pydantic import Field
 
 from fer.data.datamodule import FileDataModule
-from fer.data.faces import Decoding, read_faces
+from fer.data.faces import read_faces
 from fer.data.samples import Samples
 from fer.data.sfew import SfewImages, read_frames
+from fer.imaging.framing import Framing
 
 
 class SfewFaces(FileDataModule):
@@ -14,11 +20,14 @@ class SfewFaces(FileDataModule):
 
     class Options(FileDataModule.Options):
         size: int = Field(48, ge=16, le=1024)
+        level: bool = True
 
     options: Options
 
     def read(self) -> Samples:
-        decoding = Decoding(self.options.size, grey=False, detect=True)
-        return read_frames(
-            self.path, lambda paths: read_faces({str(path): path for path in paths}, decoding, self.data_dir)
-        )
+        framing = Framing(self.options.size, grey=False, largest_crop=0, level=self.options.level)
+
+        def cut(paths: Sequence[Path], hashes: np.ndarray) -> np.ndarray:
+            return read_faces({str(path): path for path in paths}, framing, self.data_dir, hashes)
+
+        return replace(read_frames(self.path, cut), framing=framing)

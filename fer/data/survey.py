@@ -1,17 +1,15 @@
-"""Tells from a sample of pictures how to decode them all."""
+"""Reads a user's pictures as faces, at a size and in colours that a sample of them suggests."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from fer.data.faces import Decoding, PictureSource, decode, hash_files, read_faces
+from fer.data.faces import PictureSource, decode, hash_files, read_faces
 from fer.errors import FerError
-from fer.feedback import note
-from fer.imaging.boxes import SMALLEST_PHOTO, is_face_crop
-from fer.imaging.detector import Detector
-from fer.imaging.framing import Framing
+from fer.imaging.framing import TINY, Framing
 
 SAMPLE = 48
 LARGEST_SIZE = 112
@@ -24,33 +22,39 @@ class Faces(NamedTuple):
 
 
 def read_own_faces(
-    sources: Mapping[str, PictureSource], kind: str, size: int | None, data_dir: Path
+    sources: Mapping[str, PictureSource],
+    kind: str,
+    size: int | None,
+    data_dir: Path,
+    *,
+    whole: Collection[str] = (),
+    like: Framing | None = None,
+    level: bool = True,
 ) -> Faces:
-    decoding = survey(sources, kind, size, data_dir)
-    taken, other = (
-        ("whole photos, and cropping their faces", "crops") if decoding.detect else ("face crops", "photos")
-    )
-    note(f"Taking them for {taken}." + f" If that is wrong, use data.pictures={other}." * (kind == "auto"))
-    framing = Framing(decoding.size, decoding.grey, crops_stay_whole=not decoding.detect)
+    """`whole` names a published set's crops, which keep their pixels, and `like` is how those were cut."""
     hashes = hash_files(sources)
-    return Faces(read_faces(sources, decoding, data_dir, hashes), framing, hashes)
+    whole = {"auto": set(whole), "crops": set(sources), "photos": set()}[kind]
+    sides, grey = _survey(sources)
+    usual = int(np.clip(np.median(list(sides.values()) or [0]), 16, LARGEST_SIZE))
+    framing = replace(like or Framing(usual, grey), size=size or usual, grey=grey, level=level)
+    if kind == "photos":
+        framing = replace(framing, size=size or LARGEST_SIZE, largest_crop=0)
+    elif kind == "crops":
+        framing = replace(framing, crops_stay_whole=True)
+    else:
+        published = [side for name, side in sides.items() if name in whole]
+        framing = replace(framing, largest_crop=max([TINY, *published]))
+    return Faces(read_faces(sources, framing, data_dir, hashes, whole), framing, hashes)
 
 
-def survey(sources: Mapping[str, PictureSource], kind: str, size: int | None, data_dir: Path) -> Decoding:
-    """Face crops that are smaller than LARGEST_SIZE keep their size."""
-    names = list(sources)
-    detector, sides, greys, photos = None, [], [], []
+def _survey(sources: Mapping[str, PictureSource]) -> tuple[dict[str, int], bool]:
+    """The longer side of each sampled picture, and whether all of them are grey."""
+    names, sides, grey = list(sources), {}, True
     for position in np.unique(np.linspace(0, len(names) - 1, SAMPLE).astype(int)):
         try:
-            picture = decode(names[position], sources[names[position]])
+            picture = decode(name := names[position], sources[name])
         except FerError:  # reading them all names every broken one
             continue
-        sides.append(max(picture.shape[:2]))
-        greys.append(bool((picture == picture[..., :1]).all()))
-        if kind == "auto" and sides[-1] >= SMALLEST_PHOTO:
-            detector = detector or Detector(data_dir)
-            faces = detector.detect(picture)
-            photos.append(bool(faces) and not is_face_crop(picture, faces[0].box))
-    detect = kind == "photos" or 2 * sum(photos) > len(sides)
-    usual = LARGEST_SIZE if detect else int(np.clip(np.median(sides or [0]), 16, LARGEST_SIZE))
-    return Decoding(size or usual, grey=all(greys), detect=detect)
+        sides[name] = max(picture.shape[:2])
+        grey = grey and bool((picture == picture[..., :1]).all())
+    return sides, grey

@@ -1,5 +1,6 @@
 """Finds faces of any size with YuNet, which by itself sees only those of about 10 to 300 pixels."""
 
+import math
 import threading
 from pathlib import Path
 from typing import NamedTuple
@@ -13,14 +14,16 @@ from fer.imaging.boxes import Box, whole
 MIN_SCORE = 0.6
 LARGEST_FACE = 400  # pixels in a view; past that YuNet imagines faces, and a coarser view takes over
 SAME_FACE = 0.5  # the share of the smaller box that two boxes of one face have in common
+NOSE_DEPTH = 0.5  # how far its tip stands before the eyes, as a share of the distance between them
 
-# OpenCV 5 warns about a setting of its own each time that it builds the network.
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+_building = threading.Lock()
 
 
 class Detection(NamedTuple):
     box: Box
     score: float
+    roll: float  # degrees, clockwise in the picture
+    yaw: float  # degrees, towards the picture's right
 
 
 class View(NamedTuple):
@@ -71,19 +74,36 @@ class Detector:
         _, found = network.detect(padded)
         across, down = frame.width / columns, frame.height / rows
         return [
-            Detection(Box((x - margin) * across, (y - margin) * down, width * across, height * down), score)
-            for x, y, width, height, *_, score in ([] if found is None else found.tolist())
+            Detection(
+                Box((x - margin) * across, (y - margin) * down, width * across, height * down),
+                score,
+                *_pose(landmarks),
+            )
+            for x, y, width, height, *landmarks, score in ([] if found is None else found.tolist())
             if view.smallest * view.side <= max(width, height) <= LARGEST_FACE
         ]
 
     def _network(self) -> cv2.FaceDetectorYN:
         """It keeps state between calls, so each thread has its own."""
         if not hasattr(self._own, "network"):
-            no_config = np.empty(0, np.uint8)
-            self._own.network = cv2.FaceDetectorYN.create(
-                "onnx", self._weights, no_config, (320, 320), self._min_score
-            )
+            no_config, logging = np.empty(0, np.uint8), cv2.utils.logging
+            with _building:  # OpenCV 5 warns about a setting of its own each time that it builds one
+                level = logging.setLogLevel(logging.LOG_LEVEL_ERROR)
+                try:
+                    self._own.network = cv2.FaceDetectorYN.create(
+                        "onnx", self._weights, no_config, (320, 320), self._min_score
+                    )
+                finally:
+                    logging.setLogLevel(level)
         return self._own.network
+
+
+def _pose(landmarks: list[float]) -> tuple[float, float]:
+    """Roll from the line of the eyes, and yaw from how far the nose lies off the face's middle line."""
+    left_eye, right_eye, nose, *mouth = (complex(*landmarks[at : at + 2]) for at in range(0, 10, 2))
+    eyes, middle = right_eye - left_eye, (left_eye + right_eye + sum(mouth)) / 4
+    aside = ((nose - middle) / eyes).real if eyes else 0
+    return math.degrees(math.atan2(eyes.imag, eyes.real)), math.degrees(math.atan(aside / NOSE_DEPTH))
 
 
 def _scale(picture: np.ndarray, side: int) -> np.ndarray:

@@ -1,9 +1,9 @@
 """Gets the weights of YuNet, the face detector (Wu, Peng and Yu, 2023; MIT licence)."""
 
 import hashlib
-import os
 from pathlib import Path
 
+from fer.environment import default_variable
 from fer.errors import FerError
 from fer.files import usual_data_dir
 
@@ -24,8 +24,8 @@ def load_weights(data_dir: Path | None = None) -> bytes:
 
 def _download(own: Path) -> Path:
     """The client keeps a copy, and for a pinned revision it connects only the first time."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download  # slow to import
+    with default_variable("HF_HUB_DISABLE_TELEMETRY", "1"):
+        from huggingface_hub import hf_hub_download  # slow to import
 
     try:
         return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, token=False))

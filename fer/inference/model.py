@@ -1,37 +1,34 @@
 """Runs the one file that `fer export` writes."""
 
 import json
-import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 
+from fer.environment import default_variable
 from fer.errors import FerError
+from fer.imaging.framing import Framing
 
 # ONNX Runtime reports its use to its makers, unless this is set before it is imported.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-import onnxruntime
+with default_variable("ORT_DISABLE_TELEMETRY", "1"):
+    import onnxruntime
 
 onnxruntime.disable_telemetry_events()  # for Windows, and for programs that imported it before us
 
 SHIPPED = Path(__file__).with_name("shipped.onnx")
 METADATA_KEY = "ferlab"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 INPUT, OUTPUT = "pixels", "probabilities"
 
 
-@dataclass(frozen=True)
-class Description:
+@dataclass(frozen=True, kw_only=True)
+class Description(Framing):
     """Stored in the file as JSON. Normalisation, mirroring and the temperature are part of its graph."""
 
     classes: list[str]
-    size: int
-    grey: bool
-    crop: tuple[float, float] | None  # shares of the detector's box; none if it learnt from whole scenes
     temperature: float
     trained_on: str
-    crops_stay_whole: bool = False  # it learnt from its user's own crops, so it takes those as they are
     format_version: int = FORMAT_VERSION
 
     def to_json(self) -> str:
@@ -49,7 +46,7 @@ class ExportedModel:
             stored = json.loads(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
             if stored["format_version"] > FORMAT_VERSION:
                 raise FerError(f"{name} was written by a newer ferlab. Upgrade to read it.")
-            self.description = about = Description(**stored)
+            self.description = about = Description(**stored | asdict(Framing.stored(stored)))
             blank = np.zeros((1 if about.grey else 3, about.size, about.size), np.uint8)
             if self.probabilities(blank).shape != (len(about.classes),):
                 raise ValueError("its classes do not fit its output")

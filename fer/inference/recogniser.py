@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from fer.errors import FerError
-from fer.imaging.boxes import Box, crop_face, is_face_crop, whole
+from fer.imaging import flaws
+from fer.imaging.boxes import Box
+from fer.imaging.cutting import Cut, cut_faces, uncut
 from fer.imaging.detector import MIN_SCORE, Detector
 from fer.imaging.pictures import Channels, from_array, from_image, read_picture, to_square
 from fer.inference.frames import Frame
@@ -18,6 +20,7 @@ from fer.inference.tracking import Tracker
 from fer.parallel import map_in_order
 
 type FilePath = str | os.PathLike[str]
+LEAST_LEAD = 0.2  # of the likeliest expression's probability over the next
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,20 @@ class Face:
     box: tuple[int, int, int, int]  # x, y, width, height, inside the upright picture
     detection_score: float | None
     probabilities: dict[str, float]
+    roll: float | None = None  # degrees that the head leans clockwise in the picture; none without detection
+    yaw: float | None = None  # degrees, roughly, that it is turned towards the picture's right
+    flaws: tuple[str, ...] = ()  # what makes the face hard to read
+    pixels: np.ndarray | None = field(default=None, compare=False, repr=False)  # its cut: 48 × 48 × RGB
 
     @property
     def expression(self) -> str:
         return max(self.probabilities, key=self.probabilities.__getitem__)
+
+    @property
+    def doubt(self) -> str:
+        """Why the answer is weak, or empty."""
+        first, second, *_ = *sorted(self.probabilities.values(), reverse=True), 0
+        return "; ".join([*self.flaws, *["no clear winner"] * (first - second < LEAST_LEAD)])
 
 
 class Recogniser:
@@ -77,23 +90,14 @@ class Recogniser:
 
     def faces_in(self, picture: np.ndarray) -> list[Face]:
         """Take upright RGB bytes."""
-        shares, frame = self._model.description.crop, whole(picture)
-        if self._detector and shares:
-            found = self._detector.detect(picture)
-            largest = found[0].box if found else None
-            if not (self._model.description.crops_stay_whole and is_face_crop(picture, largest)):
-                return [
-                    Face(
-                        n,
-                        box.overlap(frame).rounded(),
-                        score,
-                        self._classify(crop_face(picture, box, shares)),
-                    )
-                    for n, (box, score) in enumerate(found)
-                ]
-        return [Face(0, frame.rounded(), None, self._classify(picture))]
-
-    def _classify(self, face: np.ndarray) -> dict[str, float]:
         about = self._model.description
-        answer = self._model.probabilities(to_square(face, about.size, about.grey))
-        return dict(zip(self.classes, answer.tolist(), strict=True))
+        cuts = cut_faces(picture, about, self._detector) if self._detector else [uncut(picture)]
+        return [self._read(number, cut) for number, cut in enumerate(cuts)]
+
+    def _read(self, number: int, cut: Cut) -> Face:
+        about = self._model.description
+        answer = self._model.probabilities(to_square(cut.pixels, about.size, about.grey))
+        probabilities = dict(zip(self.classes, answer.tolist(), strict=True))
+        pixels = to_square(cut.pixels, flaws.SIDE).transpose(1, 2, 0)
+        found = flaws.find_flaws(pixels, max(cut.box.width, cut.box.height), cut.yaw)
+        return Face(number, cut.box.rounded(), cut.score, probabilities, cut.roll, cut.yaw, found, pixels)

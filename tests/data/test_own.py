@@ -193,7 +193,7 @@ def test_too_little_data_is_refused(tmp_path, names, cause):
     assert_refused(fer("train", "data=folder", f"data.path={write_pictures(tmp_path, names)}"), cause)
 
 
-@pytest.mark.parametrize(("face_side", "kind"), [(60, "whole photos"), (None, "face crops")])
+@pytest.mark.parametrize(("face_side", "kind"), [(60, "auto"), (None, "auto"), (None, "crops")])
 def test_an_export_scores_the_pictures_as_the_run_did(tmp_path, monkeypatch, face_side, kind):
     monkeypatch.setattr(yunet, "load_weights", lambda data_dir: b"")
     monkeypatch.setattr(cv2, "FaceDetectorYN", PatchFinder)
@@ -209,7 +209,7 @@ def test_an_export_scores_the_pictures_as_the_run_did(tmp_path, monkeypatch, fac
             Image.fromarray(np.minimum(picture, 160) + grain),
         )
     job = (*TINY_CNN, "data=folder", f"data.path={tmp_path / 'in'}", "trainer.precision=32")
-    assert f"Taking them for {kind}" in fer("train", *job, f"output_dir={tmp_path / 'out'}").err
+    assert fer("train", *job, f"data.pictures={kind}", f"output_dir={tmp_path / 'out'}").status == 0
     (run,) = (tmp_path / "out").iterdir()
     assert fer("export", run, "--output", tmp_path / "m.onnx", "--no-calibration").status == 0
     pictures = [tmp_path / "in" / name for name in predictions(run).id]

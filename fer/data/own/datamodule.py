@@ -42,6 +42,7 @@ class OwnPictures(FileDataModule):
     class Options(FileDataModule.Options):
         pictures: Literal["auto", "photos", "crops"] = "auto"
         size: int | None = Field(default=None, ge=16, le=1024)
+        level: bool = True
 
     options: Options
 
@@ -60,7 +61,7 @@ class OwnPictures(FileDataModule):
         sources = {entry.id: entry.source for entry in entries}
         note(f"{self.path} has {len(entries)} pictures of {', '.join(classes)}.")
         kind = "crops" if all(entry.whole for entry in entries) else self.options.pictures
-        faces = read_own_faces(sources, kind, self.options.size, self.data_dir)
+        faces = read_own_faces(sources, kind, self.options.size, self.data_dir, level=self.options.level)
         images = faces.images
         # Data that brings all of its splits needs no search for copies, which is slow on large sets.
         whole = self.fold is None and len(set(splits)) == 3

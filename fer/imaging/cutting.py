@@ -1,0 +1,52 @@
+"""Cuts the faces out of a picture, in the one way that training and prediction share."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from fer.imaging.boxes import Box, whole
+from fer.imaging.detector import Detection, Detector
+from fer.imaging.framing import Framing
+
+TIGHT = 0.3  # the share of a face crop that its face's box covers, at least
+
+
+class Cut(NamedTuple):
+    pixels: np.ndarray  # RGB, at the picture's own resolution
+    box: Box  # inside the picture
+    score: float | None = None
+    roll: float | None = None
+    yaw: float | None = None
+
+
+def uncut(picture: np.ndarray) -> Cut:
+    return Cut(picture, whole(picture))
+
+
+def cut_faces(picture: np.ndarray, framing: Framing, detector: Detector) -> list[Cut]:
+    """The largest face comes first."""
+    frame, faces = whole(picture), detector.detect(picture)
+    if len(faces) == 1 and _is_crop(frame, faces[0], framing):
+        return [Cut(picture, frame, faces[0].score, faces[0].roll, faces[0].yaw)]
+    return [
+        Cut(_cut(picture, face, framing), face.box.overlap(frame), face.score, face.roll, face.yaw)
+        for face in faces
+    ]
+
+
+def _is_crop(frame: Box, face: Detection, framing: Framing) -> bool:
+    allowed = framing.crops_stay_whole or max(frame.width, frame.height) <= framing.largest_crop
+    return allowed and face.box.overlap(frame).area >= TIGHT * frame.area
+
+
+def _cut(picture: np.ndarray, face: Detection, framing: Framing) -> np.ndarray:
+    """Past the picture's edge its last pixels repeat, as they do in training's augmentation."""
+    assert framing.crop
+    (across, down), box = face.box.centre, face.box
+    width, height = box.width * framing.crop[0], box.height * framing.crop[1]
+    down += framing.drop * box.height
+    x, y, columns, rows = Box(across - width / 2, down - height / 2, width, height).rounded()
+    turn = cv2.getRotationMatrix2D(box.centre, face.roll if framing.level else 0, 1)
+    turn[:, 2] -= x, y
+    return cv2.warpAffine(picture, turn, (max(columns, 1), max(rows, 1)), borderMode=cv2.BORDER_REPLICATE)
