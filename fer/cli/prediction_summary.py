@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from fer.cli.console import out, show_table
+from fer.cli.console import out, show_error, show_table
+from fer.errors import describe
 from fer.formatting import percent
+from fer.inference.prediction import Listener
 from fer.inference.recogniser import Face
 from fer.inference.timeline import Timeline
 
@@ -15,22 +17,26 @@ HEADINGS = {
 }
 
 
-class Tables:
+class PrintedSummary(Listener):
     """`limit` is the most rows to show in each, for when a file holds them all."""
 
-    def __init__(self, classes: Sequence[str], limit: int | None) -> None:
-        self._classes, self._limit = classes, limit
+    def __init__(self, limit: int | None) -> None:
+        self._limit, self.faults = limit, 0
         self._rows: dict[str, list[dict[str, str]]] = {title: [] for title in HEADINGS}
         self._counts: Counter[str] = Counter()
 
-    def add_picture(self, source: str, faces: Sequence[Face]) -> None:
+    def fault(self, error: Exception) -> None:
+        self.faults += 1
+        show_error(describe(error))
+
+    def picture(self, source: str, faces: Sequence[Face]) -> None:
         for face in faces:
             box, share = " ".join(map(str, face.box)), percent(face.probabilities[face.expression])
             self._add(PICTURES, source, face.number, box, face.expression, share)
         if not faces:
             self._add(PICTURES, source, "", "", "no face", "")
 
-    def add_video(self, source: str, timeline: Timeline) -> None:
+    def recording(self, source: str, timeline: Timeline, classes: Sequence[str]) -> None:
         for number, track in timeline.tracks.items():
             span, mean = f"{track.first:.2f}–{track.last:.2f}", track.mean
             self._add(
@@ -39,7 +45,7 @@ class Tables:
                 number,
                 span,
                 track.frames,
-                self._classes[int(mean.argmax())],
+                classes[int(mean.argmax())],
                 percent(mean.max()),
             )
         if not timeline.tracks:

@@ -1,8 +1,6 @@
-"""Reads a camera until it is told to stop."""
+"""Reads a camera for as long as its frames are taken."""
 
 import itertools
-import signal
-import threading
 import time
 from collections.abc import Generator
 
@@ -13,14 +11,10 @@ from fer.inference.frames import Frame
 
 
 def read_camera(index: int, every: int = 1) -> Generator[Frame]:
-    """Ctrl-C is how a recording ends, so it ends the frames and all results are still written."""
-    camera, stop = cv2.VideoCapture(index), threading.Event()
-    handlers = {name: signal.signal(name, lambda *_: stop.set()) for name in (signal.SIGINT, signal.SIGTERM)}
+    camera = cv2.VideoCapture(index)
     try:
         for number in itertools.count():
             works, bgr = camera.read()
-            if stop.is_set():
-                return
             if not works:
                 raise FerError(
                     f"Camera {index} gives no picture. Check that it is connected, that no other program "
@@ -32,5 +26,3 @@ def read_camera(index: int, every: int = 1) -> Generator[Frame]:
                 yield Frame(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), number, time.monotonic() - start)
     finally:
         camera.release()
-        for name, handler in handlers.items():
-            signal.signal(name, handler)

@@ -1,4 +1,4 @@
-"""Writes a row for each face, as CSV or JSON Lines, while the work goes on."""
+"""A row for each face, and their file, which is written as CSV or JSON Lines while the work goes on."""
 
 import csv
 import io
@@ -12,32 +12,37 @@ from fer.inference.recogniser import Face
 SUFFIXES = (".csv", ".jsonl")
 COLUMNS = ("source", "frame", "face", "x", "y", "width", "height", "detection_score", "expression")
 
+type Row = dict[str, Any]  # a missing key is an empty cell
+
+
+def columns(classes: Sequence[str], timed: bool) -> list[str]:
+    return [*COLUMNS, *(f"p_{name}" for name in classes), *(["time"] if timed else [])]
+
+
+def rows_of(source: str, frame: int, time: float | None, faces: Sequence[Face]) -> list[Row]:
+    place = {"source": source, "frame": frame, "time": _rounded(time)}
+    return [place | cells_of(face) for face in faces] or [place]
+
+
+def cells_of(face: Face) -> Row:
+    values = (face.number, *face.box, _rounded(face.detection_score), face.expression)
+    probabilities = {f"p_{name}": _rounded(value) for name, value in face.probabilities.items()}
+    return dict(zip(COLUMNS[2:], values, strict=True)) | probabilities
+
 
 class RowWriter:
-    def __init__(self, file: IO[bytes], suffix: str, classes: Sequence[str], timed: bool) -> None:
-        self._file, self._as_csv = file, suffix.lower() == ".csv"
-        self._columns = [*COLUMNS, *(f"p_{name}" for name in classes), *(["time"] if timed else [])]
+    def __init__(self, file: IO[bytes], suffix: str, headings: Sequence[str]) -> None:
+        self._file, self._as_csv, self._headings = file, suffix.lower() == ".csv", headings
         if self._as_csv:
-            self._write_row({column: column for column in self._columns})
+            self.write({heading: heading for heading in headings})
 
-    def write(self, source: str, frame: int, time: float | None, faces: Sequence[Face]) -> None:
-        place = {"source": source, "frame": frame, "time": _rounded(time)}
-        for cells in [_cells(face) for face in faces] or [{}]:
-            self._write_row(place | cells)
-
-    def _write_row(self, cells: dict[str, Any]) -> None:
-        row, line = {column: cells.get(column) for column in self._columns}, io.StringIO()
+    def write(self, cells: Row) -> None:
+        row, line = {heading: cells.get(heading) for heading in self._headings}, io.StringIO()
         if self._as_csv:
             csv.writer(line).writerow(map(inert, row.values()))
         else:
             print(json.dumps(row, ensure_ascii=False), file=line)
         self._file.write(line.getvalue().encode())
-
-
-def _cells(face: Face) -> dict[str, Any]:
-    values = (face.number, *face.box, _rounded(face.detection_score), face.expression)
-    probabilities = {f"p_{name}": _rounded(value) for name, value in face.probabilities.items()}
-    return dict(zip(COLUMNS[2:], values, strict=True)) | probabilities
 
 
 def _rounded(value: float | None) -> float | None:

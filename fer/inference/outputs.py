@@ -1,0 +1,58 @@
+"""Where a prediction writes, and the checks that come before any work."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fer.errors import FerError
+from fer.feedback import warn
+from fer.inference.inputs import Input
+from fer.inference.rows import SUFFIXES
+
+
+@dataclass
+class Outputs:
+    rows: Path | None = None
+    annotated: Path | None = None
+    plots: Path | None = None
+
+    @property
+    def places(self) -> list[Path]:
+        return list(dict.fromkeys(filter(None, (self.rows, self.annotated, self.plots))))
+
+    def annotated_copy(self, source: Input) -> Path | None:
+        suffix = "jpg" if source.kind == "picture" else "mp4"
+        return self.annotated and self.annotated / f"{source.stem}.annotated.{suffix}"
+
+    def plot(self, source: Input) -> Path | None:
+        return self.plots and self.plots / f"{source.stem}.expressions.png"
+
+    def prepare(self, inputs: Sequence[Input], also_read: Iterable[Path | None]) -> None:
+        """Refuse now whatever would fail after the work."""
+        if self.plots and all(source.kind == "picture" for source in inputs):
+            warn("Plots are drawn of videos and cameras, and there are none among the inputs.")
+            self.plots = None
+        # Compare the files themselves, since links and case can give one file many names.
+        read = filter(None, [*also_read, *(source.path for source in inputs)])
+        taken = {_identity(path) for path in read if path.exists()}
+        for path in filter(None, self._files(inputs)):
+            if path.exists() and _identity(path) in taken:
+                raise FerError(f"{path} is an input, and would be overwritten. Choose another place for it.")
+        if self.rows and (self.rows.suffix.lower() not in SUFFIXES or self.rows.is_dir()):
+            raise FerError(f"Cannot write {self.rows}. Name a file that ends in {' or '.join(SUFFIXES)}.")
+        for folder in filter(None, (self.rows and self.rows.parent, self.annotated, self.plots)):
+            if folder.is_file():
+                raise FerError(f"{folder} is a file. Name a folder to write in.")
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def _files(self, inputs: Sequence[Input]) -> Iterator[Path | None]:
+        yield self.rows
+        for source in inputs:
+            yield self.annotated_copy(source)
+            if source.kind != "picture":
+                yield self.plot(source)
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
