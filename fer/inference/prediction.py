@@ -71,7 +71,7 @@ class Prediction:
                 self._writer = RowWriter(opened.enter_context(replacing(path)), path.suffix, headings)
             for still, group in itertools.groupby(inputs, lambda source: source.kind == "picture"):
                 if still:
-                    self._pictures(list(group) if isinstance(inputs, list) else group)
+                    self._pictures(list(group) if isinstance(inputs, list) else group)  # noqa: B031 (once)
                 else:
                     self._recordings(group)
             if not self._frames_done:  # an earlier file of results stays as it was
