@@ -1,6 +1,8 @@
 """One picture of a file, a video or a camera."""
 
-from typing import NamedTuple
+import io
+from pathlib import Path
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -8,4 +10,8 @@ import numpy as np
 class Frame(NamedTuple):
     picture: np.ndarray  # upright RGB bytes
     number: int = 0  # counted from 0, skipped frames included
-    time: float | None = None  # seconds since the first frame; none for a still picture
+    time: float | None = None  # seconds since the video's start; none for a still picture
+
+
+def open_bytes(content: Path | bytes) -> IO[bytes]:
+    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)

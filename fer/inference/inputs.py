@@ -1,10 +1,10 @@
 """What a prediction reads: files, folders, cameras, and pictures that are already in memory."""
 
 import io
-import itertools
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,9 +13,12 @@ from PIL import Image
 
 from fer.errors import FerError
 from fer.imaging.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES, find_files
-from fer.imaging.pictures import Channels, decode_picture, from_array, from_image, read_picture
+from fer.imaging.pictures import Channels, decode_picture, from_array, from_image
+from fer.inference.animation import moves, open_image, pages_of, read_page
+from fer.inference.frames import open_bytes
 
 CAMERA = re.compile(r"camera(?::(\d{1,3}))?")
+JOINED_JPEGS = (".mjpeg", ".mjpg")
 OWN_OUTPUTS = (".annotated", ".expressions")
 
 type InMemory = bytes | bytearray | memoryview | Image.Image | np.ndarray
@@ -25,33 +28,36 @@ type Report = Callable[[Exception], None]
 
 class Input(NamedTuple):
     name: str  # what its rows have in the column `source`
-    kind: Literal["picture", "video", "camera"]
+    kind: Literal["picture", "animation", "video", "camera"]
     stem: Path  # under a folder of outputs, and no other input's
-    path: Path | None = None
-    content: InMemory | None = None
+    file: Path | bytes | None = None
+    pixels: Image.Image | np.ndarray | None = None
+    page: int | None = None  # in a file of several still pictures
     camera: int = 0
 
     def picture(self, channels: Channels) -> np.ndarray:
-        if self.path:
-            return read_picture(self.path)
-        if isinstance(self.content, Image.Image):
-            return from_image(self.content)
-        if isinstance(self.content, np.ndarray):
-            return from_array(self.content, channels)
-        return decode_picture(io.BytesIO(self.content or b""), self.name)
+        if isinstance(self.pixels, Image.Image):
+            return from_image(self.pixels)
+        if isinstance(self.pixels, np.ndarray):
+            return from_array(self.pixels, channels)
+        if self.page is not None:
+            return read_page(self.file or b"", self.page, self.name)
+        with open_bytes(self.file or b"") as file:
+            return decode_picture(file, self.name)
 
 
 def find_inputs(given: Given | Iterable[Given], report: Report) -> Iterator[Input]:
     """Take only as much of an iterator as is asked for, since its pictures may not fit in memory together."""
     names, stems = set(), set()
+    copies: dict[str, int] = {}
     for position, item in enumerate(_items(given)):
         for found in _inputs_of(item, position, isinstance(given, Iterator), report):
-            if found.name not in names:
-                copies = (f"{found.stem}_{count}" for count in itertools.count(2))
-                stem = next(
-                    s for s in itertools.chain([str(found.stem)], copies) if s.casefold() not in stems
-                )
-                names.add(found.name)
+            if (found.name, found.page) not in names:
+                stem, key = str(found.stem), str(found.stem).casefold()
+                while stem.casefold() in stems:
+                    copies[key] = copies.get(key, 1) + 1
+                    stem = f"{found.stem}_{copies[key]}"
+                names.add((found.name, found.page))
                 stems.add(stem.casefold())
                 yield found._replace(stem=Path(stem))
 
@@ -79,9 +85,10 @@ def _inputs_of(item: object, position: int, fleeting: bool, report: Report) -> l
         except (OSError, ValueError) as error:
             report(FerError(f"{name} cannot be read ({error})."))
             return []
-    if fleeting:  # an iterator may fill the same buffer again
-        item = item.copy() if isinstance(item, Image.Image | np.ndarray) else bytes(item)
-    return [Input(name, "picture", Path(f"picture{position}"), content=item)]
+    found = Input(name, "picture", Path(f"picture{position}"))
+    if isinstance(item, Image.Image | np.ndarray):  # an iterator may fill the same buffer again
+        return [found._replace(pixels=item.copy() if fleeting else item)]
+    return _by_content(found._replace(file=(content := bytes(item))), content)
 
 
 def _named(name: str, report: Report) -> list[Input]:
@@ -98,15 +105,34 @@ def _named(name: str, report: Report) -> list[Input]:
         )
         return []
     if not path.is_dir():
-        return [_file(path, Path(path.name))]
+        return _file(path, Path(path.name))
     files = find_files(path, PICTURE_SUFFIXES | VIDEO_SUFFIXES, report)
-    found = [_file(file, file.relative_to(path)) for file in files if not file.stem.endswith(OWN_OUTPUTS)]
+    files = [file for file in files if not file.stem.endswith(OWN_OUTPUTS)]
+    found = [one for file in files for one in _file(file, file.relative_to(path))]
     if not found:
         report(FerError(f"{path} holds no pictures or videos. Name another folder."))
     return found
 
 
-def _file(path: Path, place: Path) -> Input:
-    kind: Literal["picture", "video"] = "video" if path.suffix.lower() in VIDEO_SUFFIXES else "picture"
+def _file(path: Path, place: Path) -> list[Input]:
     name = str(path).encode(errors="backslashreplace").decode()  # a name on disk need not be UTF-8
-    return Input(name, kind, place.with_suffix(""), path)
+    named = Input(
+        name, "video" if path.suffix.lower() in VIDEO_SUFFIXES else "picture", place.with_suffix(""), path
+    )
+    return _by_content(named, path) if path.is_file() else [named]  # a pipe can be read only once
+
+
+def _by_content(named: Input, content: Path | bytes) -> list[Input]:
+    """Suffixes are often wrong. A broken file keeps the kind of its name, and fails when it is read."""
+    with suppress(FerError), open_image(content, named.name) as image:
+        if moves(image):
+            return [named._replace(kind="animation")]
+        if len(pages := pages_of(image)) > 1:
+            return [named._replace(kind="picture", page=page) for page in pages]
+        return [named if named.name.lower().endswith(JOINED_JPEGS) else named._replace(kind="picture")]
+    if named.kind == "picture":
+        from fer.inference.video import is_video  # slow to import
+
+        with suppress(OSError), open_bytes(content) as file:
+            return [named._replace(kind="video") if is_video(file) else named]
+    return [named]

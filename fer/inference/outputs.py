@@ -33,8 +33,8 @@ class Outputs:
             warn("Plots are drawn of videos and cameras, and there are none among the inputs.")
             self.plots = None
         # Compare the files themselves, since links and case can give one file many names.
-        read = filter(None, [*also_read, *(source.path for source in inputs)])
-        taken = {_identity(path) for path in read if path.exists()}
+        read = [*also_read, *(source.file for source in inputs)]
+        taken = {_identity(path) for path in read if isinstance(path, Path) and path.exists()}
         for path in filter(None, self._files(inputs)):
             if path.exists() and _identity(path) in taken:
                 raise FerError(f"{path} is an input, and would be overwritten. Choose another place for it.")

@@ -23,7 +23,7 @@ from fer.inference.rows import Row, RowWriter, columns, rows_of
 from fer.inference.timeline import Timeline
 from fer.parallel import map_in_order
 
-SECONDS_BETWEEN_NEWS = {"camera": 1.0, "video": 30.0}  # of the recording
+SECONDS_BETWEEN_NEWS = {"camera": 1.0, "video": 30.0, "animation": 30.0}  # of the recording
 
 
 class Listener:
@@ -83,7 +83,7 @@ class Prediction:
             answers = track(answers, "Predicting", len(sources))
         for source, faces, fault in answers:
             if faces is not None:
-                self._record(source, 0, None, faces)
+                self._record(source, source.page or 0, None, faces)
                 self.listener.picture(source.name, faces)
             if fault:
                 self.listener.fault(fault)
@@ -109,7 +109,9 @@ class Prediction:
     def _recording(self, source: Input) -> None:
         timeline, news_at = Timeline(), SECONDS_BETWEEN_NEWS[source.kind]
         copy = self.outputs.annotated_copy(source)
-        with video_writer(copy) if copy else nullcontext() as draw, _until_interrupted(source):
+        sound = source.file if source.kind == "video" else None
+        writer = video_writer(copy, sound, source.name, self.seconds) if copy else nullcontext()
+        with writer as draw, _until_interrupted(source):
             for frame, faces in self.recogniser.follow(self._frames(source)):
                 time = frame.time or 0
                 self._record(source, frame.number, time, faces)
@@ -132,7 +134,9 @@ class Prediction:
         from fer.inference.video import read_video  # slow to import
 
         frames = (
-            read_video(source.path, self.every) if source.path else read_camera(source.camera, self.every)
+            read_video(source.file, self.every, source.name)
+            if source.file
+            else read_camera(source.camera, self.every)
         )
         try:
             with closing(frames), _until_interrupted(source):
