@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from fer.inference.colours import COLOURS
 from tests.commands import assert_refused, fer, python
 from tests.inference import standins
 from tests.inference.standins import BLUE, BOX, GREEN, RED, scene, write_colour_model, write_video
@@ -79,7 +80,10 @@ def test_annotated_pictures_never_replace_an_input_or_each_other(predict, model,
         "a.annotated.jpg",
         "a_2.annotated.jpg",
     ]
-    assert np.asarray(Image.open(tmp_path / "a.annotated.jpg"))[70, 40, 1] > 120  # the box's yellow edge
+    label = np.asarray(Image.open(tmp_path / "a.annotated.jpg"))[17:29, 42:100]
+    np.testing.assert_allclose(
+        np.median(label, axis=(0, 1)), list(bytes.fromhex(COLOURS["angry"][1:])), atol=45
+    )
     (tmp_path / "link.csv").symlink_to(tmp_path / "a.png")
     for option in (
         ("--annotate", tmp_path),
