@@ -1,23 +1,25 @@
 """Class names: which spellings mean the same expression."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 
 SYNONYMS = {
     "angry": ("anger",),
     "contempt": ("contemptuous",),
-    "disgust": ("disgusted",),
-    "fear": ("fearful", "afraid", "scared"),
-    "happy": ("happiness", "joy"),
+    "disgust": ("disgusted", "disgusting"),
+    "fear": ("fearful", "fearfull", "afraid", "scared"),
+    "happy": ("happiness", "happyness", "joy", "joyful"),
     "neutral": ("neutrality",),
     "sad": ("sadness",),
-    "surprise": ("surprised",),
+    "surprise": ("surprised", "suprise", "suprised"),
 }
 _USUAL = {other: usual for usual, others in SYNONYMS.items() for other in others}
 
 
 def meaning(name: str) -> str:
     """A key that the spellings of one class share. Users see their own spelling, never this."""
-    name = name.strip().casefold()
+    name = re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", unicodedata.normalize("NFKC", name).strip().casefold())
     return _USUAL.get(name, name)
 
 

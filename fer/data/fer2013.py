@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from fer.data.datamodule import FileDataModule
 from fer.data.samples import Samples
-from fer.data.table_rows import parse_label, read_columns
+from fer.data.table_rows import Encoding, Place, parse_label, read_columns
 from fer.errors import FerError
 
 CLASSES = ("angry", "disgust", "fear", "happy", "sad", "surprise", "neutral")
@@ -18,17 +18,16 @@ SIDE = 48
 ROWS_AT_ONCE = 256
 
 
-def read_fer2013(path: Path) -> Samples:
-    rows = read_columns(path, ("emotion", "pixels", "usage"))
+def read_fer2013(path: Path, encoding: str | None = None) -> Samples:
+    rows = read_columns(path, ("emotion", "pixels", "usage"), encoding=encoding)
     labels, splits, images = [], [], bytearray()  # which grows in place
     while chunk := list(itertools.islice(rows, ROWS_AT_ONCE)):
-        images += _parse_faces(path, {number: pixels for number, (_, pixels, _) in chunk}).data
-        for number, (emotion, _, usage) in chunk:
-            labels.append(parse_label(emotion, CLASSES, 0, f"{path}, row {number}"))
+        images += _parse_faces({place: pixels for place, (_, pixels, _) in chunk}).data
+        for place, (emotion, _, usage) in chunk:
+            labels.append(parse_label(emotion, CLASSES, 0, place))
             if usage.lower() not in USAGES:
                 raise FerError(
-                    f"{path}, row {number}: unknown Usage '{usage[:40]}'. "
-                    "Use Training, PublicTest or PrivateTest."
+                    f"{place}: unknown Usage '{usage[:40]}'. Use Training, PublicTest or PrivateTest."
                 )
             splits.append(USAGES[usage.lower()])
     if not labels:
@@ -42,7 +41,7 @@ def read_fer2013(path: Path) -> Samples:
     )
 
 
-def _parse_faces(path: Path, pixels_by_row: dict[int, str]) -> np.ndarray:
+def _parse_faces(pixels_by_row: dict[Place, str]) -> np.ndarray:
     values = pc.ascii_split_whitespace(pa.array(pixels_by_row.values(), pa.string()))
     counts = values.value_lengths().to_numpy()
     try:
@@ -52,20 +51,24 @@ def _parse_faces(path: Path, pixels_by_row: dict[int, str]) -> np.ndarray:
     except pa.ArrowInvalid:
         cause = "a pixel is not a whole number from 0 to 255"
     if len(pixels_by_row) > 1:  # find the row at fault
-        for number, pixels in pixels_by_row.items():
-            _parse_faces(path, {number: pixels})
-    raise FerError(f"{path}, row {next(iter(pixels_by_row))}: {cause}. Mend or delete the row.")
+        for place, pixels in pixels_by_row.items():
+            _parse_faces({place: pixels})
+    raise FerError(f"{next(iter(pixels_by_row))}: {cause}. Mend or delete the row.")
 
 
 class Fer2013(FileDataModule):
     usual_path = "fer2013/fer2013.csv"
     how_to_get = "Run `fer download fer2013`"
 
+    class Options(FileDataModule.Options):
+        encoding: Encoding = None
+
+    options: Options
+
     def read(self) -> Samples:
-        if self.path.is_file():
-            return read_fer2013(self.path)
-        if (self.path / "fer2013.csv").is_file():
-            return read_fer2013(self.path / "fer2013.csv")
+        for table in (self.path, self.path / "fer2013.csv"):
+            if table.is_file():
+                return read_fer2013(table, self.options.encoding)
         from fer.data.own.datamodule import OwnPictures  # which imports this module
 
         return OwnPictures(self.data_dir, self.fold, path=str(self.path), pictures="crops").read()

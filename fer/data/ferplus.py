@@ -26,13 +26,13 @@ VOTES = (
 )
 
 
-def read_votes(path: Path) -> tuple[np.ndarray, np.ndarray]:
+def read_votes(path: Path, encoding: str | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's votes and its split."""
     votes, splits = [], []
-    for number, (usage, *cells) in read_columns(path, ("usage", *VOTES)):
+    for place, (usage, *cells) in read_columns(path, ("usage", *VOTES), encoding=encoding):
         counts = [parse_number(cell) for cell in cells]
         if any(count not in range(1000) for count in counts):
-            raise FerError(f"{path}, row {number}: a vote is not a whole number. Mend the row.")
+            raise FerError(f"{place}: a vote is not a whole number. Mend the row.")
         votes.append(counts)
         splits.append(fer2013.USAGES.get(usage.lower()))
     return np.array(votes, dtype=np.float32), np.array(splits)
@@ -76,7 +76,7 @@ class FerPlus(fer2013.Fer2013):
         return super().source(), file_states(self.votes_path, self.how_to_get)
 
     def read(self) -> Samples:
-        votes, splits = read_votes(self.votes_path)
+        votes, splits = read_votes(self.votes_path, self.options.encoding)
         faces = super().read()
         if not np.array_equal(splits, np.asarray(faces.splits)):
             raise FerError(

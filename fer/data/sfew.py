@@ -1,18 +1,20 @@
 """SFEW: 675 film frames, and a table of ten principal components for each."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
+from fer.classes import meaning
 from fer.data.datamodule import FileDataModule
 from fer.data.faces import hash_files
 from fer.data.samples import Samples
-from fer.data.table_rows import parse_label, parse_number, read_rows
+from fer.data.table_rows import Encoding, Place, Row, parse_label, parse_number, read_sheets
 from fer.errors import FerError
 from fer.feedback import track, warn
 from fer.imaging.folders import find_pictures
@@ -27,18 +29,12 @@ MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 HOW_TO_GET = "Ask SFEW's authors (Dhall et al., 2011) for it and put it there"
 
 
-def read_table(path: Path) -> Samples:
+def read_table(path: Path, encoding: str | None = None) -> Samples:
     """Read rows of a frame's name, its label and ten components, under any titles and header."""
     names: list[str] = []
     labels, features, gaps = [], [], []
-    header: list[list[str]] = []
-    margin = None
-    for number, row in read_rows(path):
-        if margin is None and (margin := _name_column(row)) is None:
-            header.append(row)
-        if row in header:
-            continue
-        where, cells = f"{path}, row {number}", row[margin:]
+    sheets: dict[tuple[str, int], str] = {}
+    for where, cells in chain.from_iterable(map(_data_rows, read_sheets(path, encoding))):
         if len(cells) < COMPONENTS + 2 or any(cells[COMPONENTS + 2 :]):
             raise FerError(
                 f"{where} is not a name, a label and {COMPONENTS} numbers. Mend or delete the row."
@@ -46,13 +42,12 @@ def read_table(path: Path) -> Samples:
         labels.append(parse_label(cells[1], CLASSES, 1, where))
         features.append([_parse_component(cell, where) for cell in cells[2 : COMPONENTS + 2]])
         names.append(re.sub(r"\.(mat|png|jpe?g)$", "", cells[0], flags=re.IGNORECASE))
+        if (sheet := sheets.setdefault((names[-1], labels[-1]), where.sheet)) != where.sheet:
+            raise FerError(f"{where} repeats a frame of the sheet {sheet}. Keep one of the sheets.")
         if np.isnan(features[-1]).any():
             gaps.append(f"{where} ({cells[0]}) has missing values")
     if len(gaps) == len(names):
-        raise FerError(
-            f"{path} has no whole row of a name, a label and {COMPONENTS} numbers, in that order. "
-            "It must be a spreadsheet, or a UTF-8 table."
-        )
+        raise FerError(f"{path} has no whole row of a name, a label and {COMPONENTS} numbers, in that order.")
     for gap in gaps:
         warn(f"{gap} and is left out.")
     ids = np.arange(len(names)).astype(str)
@@ -66,7 +61,7 @@ def read_frames(folder: Path, decode: Callable[[Sequence[Path], np.ndarray], np.
         raise FerError(f"{folder} holds no pictures. It needs a folder of frames for each class.")
     ids = [path.relative_to(folder) for path in paths]
     for picture in ids:
-        if picture.parts[0].lower() not in CLASSES:
+        if meaning(picture.parts[0]) not in CLASSES:
             raise FerError(
                 f"{folder / picture}: unknown label '{picture.parts[0]}'. "
                 f"Move it into one of the folders {', '.join(CLASSES)}."
@@ -75,17 +70,31 @@ def read_frames(folder: Path, decode: Callable[[Sequence[Path], np.ndarray], np.
     samples = _samples(
         np.array([picture.as_posix() for picture in ids]),
         [path.stem for path in paths],
-        [CLASSES.index(picture.parts[0].lower()) for picture in ids],
+        [CLASSES.index(meaning(picture.parts[0])) for picture in ids],
         images=decode(paths, hashes),
     )
     return replace(samples, file_hashes=hashes)
+
+
+def _data_rows(sheet: Iterable[Row]) -> Iterator[Row]:
+    """A sheet's rows from the column of names on. A sheet of notes is too narrow to have any."""
+    rows = list(sheet)
+    if rows and rows[0][0].sheet and not any(len(row) >= COMPONENTS + 2 for _, row in rows):
+        return
+    header: list[list[str]] = []
+    margin = None
+    for place, row in rows:
+        if margin is None and (margin := _name_column(row)) is None:
+            header.append(row)
+        if row not in header:
+            yield place, row[margin:]
 
 
 def _name_column(row: list[str]) -> int | None:
     """Where a row of data has its name. None for a title or a header, even one that numbers its columns."""
     numeric = [parse_number(cell) is not None for cell in row]
     for position, cell in enumerate(row[:-2]):
-        labelled = numeric[position + 1] or row[position + 1].lower() in CLASSES
+        labelled = numeric[position + 1] or meaning(row[position + 1]) in CLASSES
         if FRAME_NAME.match(cell) or (cell and not numeric[position] and labelled and sum(numeric) > 2):
             return position
         if cell and not numeric[position]:
@@ -93,7 +102,7 @@ def _name_column(row: list[str]) -> int | None:
     return None
 
 
-def _parse_component(cell: str, where: str) -> float:
+def _parse_component(cell: str, where: Place) -> float:
     if cell.lower() in MISSING:
         return np.nan
     value = parse_number(cell)
@@ -124,8 +133,13 @@ class SfewPca(FileDataModule):
     usual_path = "sfew/SFEW.xlsx"
     how_to_get = HOW_TO_GET
 
+    class Options(FileDataModule.Options):
+        encoding: Encoding = None
+
+    options: Options
+
     def read(self) -> Samples:
-        return read_table(self.path)
+        return read_table(self.path, self.options.encoding)
 
 
 class SfewImages(FileDataModule):

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from pathlib import Path
+from typing import IO
 
 from fer.errors import FerError
 
@@ -15,17 +16,20 @@ MOST_CELLS = 10**7
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
-def check_text(path: Path) -> None:
-    if path.stat().st_size > MOST_TEXT_BYTES:
+def check_text_size(path: Path, size: int) -> None:
+    if size > MOST_TEXT_BYTES:
         raise _too_large(path, f"{MOST_TEXT_BYTES // 10**9} GB")
+
+
+def check_text(path: Path, unpacked: IO[bytes]) -> None:
     rows = 0
-    with path.open("rb") as file:
-        while chunk := file.read(LONGEST_ROW_BYTES):
-            ends = chunk.count(b"\n") or chunk.count(b"\r")
-            if not ends and len(chunk) == LONGEST_ROW_BYTES:
-                raise FerError(f"{path} has a row of over 1 MB. Check that it is a table.")
-            if (rows := rows + ends) > MOST_ROWS:
-                raise _too_large(path, f"{MOST_ROWS:,} rows")
+    while chunk := unpacked.read(LONGEST_ROW_BYTES):
+        check_text_size(path, unpacked.tell())
+        ends = chunk.count(b"\n") or chunk.count(b"\r")
+        if not ends and len(chunk) == LONGEST_ROW_BYTES:
+            raise FerError(f"{path} has a row of over 1 MB. Check that it is a table.")
+        if (rows := rows + ends) > MOST_ROWS:
+            raise _too_large(path, f"{MOST_ROWS:,} rows")
 
 
 def check_spreadsheet(path: Path) -> None:

@@ -1,46 +1,232 @@
-"""Class folders, with or without split folders: Kaggle's FER-2013 and SFEW 2.0 among them."""
+"""Class folders, with or without folders for splits and people: Kaggle's FER-2013 and SFEW 2.0 among them."""
 
 import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from fer.data.own.listing import Entry, split_called
-from fer.feedback import warn
+from fer.classes import SYNONYMS, meaning
+from fer.data.own.folder_copies import copied_folders
+from fer.data.own.listing import PUBLISHED_CROP, Entry, split_called, splits_among, words
+from fer.data.own.people import class_in_name
+from fer.feedback import note
 
-KAGGLE_NAME = re.compile(r"(Training|PublicTest|PrivateTest)_(\d+)")
+KAGGLE_NAME = re.compile(r"(Training|PublicTest|PrivateTest)_(\d+)\.\w+")
+ALIGNED = re.compile(r"(?i)aligned|(.*[\W_])?(?<!non.)(?<!not.)aligned[\W_]?faces.*")
+ORIGINALS = re.compile(r"(?i)originals?|raw")
+FEWEST_GROUPS = 3  # one for each split
+
+type Way = tuple[str, ...]  # the names of the folders that lead somewhere
+
+
+@dataclass
+class Folder:
+    """One that holds pictures, and what the way to it says of them."""
+
+    way: Way
+    pictures: list[Path]
+    names: Way = ()  # the part of the way that can name a class or a person
+    split: str | None = None
+    level: int | None = None  # of the class among `names`
+    person: str = ""
+    clip: str = ""
+
+    @property
+    def label(self) -> str:
+        return "" if self.level is None else self.names[self.level]
+
+    @property
+    def aligned(self) -> bool:
+        return any(map(ALIGNED.fullmatch, self.way))
 
 
 def list_class_folders(root: Path, pictures: list[Path]) -> list[Entry]:
-    # SFEW 2.0 holds each frame twice: whole, and as an aligned face.
-    pictures = [path for path in pictures if "aligned_faces" in str(path.parent).lower()] or pictures
-    places = {path: path.parts[len(root.parts) : -1] for path in pictures}
-    has_splits = any(map(split_called, {name for place in places.values() for name in place}))
-    levels = zip(*{place for place in places.values() if place}, strict=False)
+    """A picture in no class folder has no label."""
+    inside, start = defaultdict(list), len(root.parts)
+    for path in pictures:
+        inside[path.parts[start:-1]].append(path)
+    folders = [Folder(way, paths) for way, paths in inside.items()]
+    _find_splits(folders)
+    folders = _without_copies(root, folders)
+    _prefer_aligned(folders)
+    folders = [folder for folder in folders if folder.pictures]
+    usable = [folder for folder in folders if folder.names]
+    _find_classes(usable)
+    _find_groups([folder for folder in usable if folder.label])
+    entries = [entry for folder in folders for entry in _entries(folder)]
+    if not any(is_expression(folder.label) for folder in usable):
+        entries = _labelled_by_name(entries)
+    return _as_fer2013(sorted(entries, key=lambda entry: entry.source.parts))  # type: ignore[attr-defined]
+
+
+def is_expression(name: str) -> bool:
+    """Folders are often numbered too, as `3_happy` is."""
+    return meaning(name.strip("0123456789 _.-")) in SYNONYMS
+
+
+def _find_splits(folders: list[Folder]) -> None:
+    splits = {way: splits_among(names) for way, names in _children([f.way for f in folders]).items()}
+    for folder in folders:
+        way = folder.names = folder.way
+        for depth, name in enumerate(way):
+            if name in splits[way[:depth]]:
+                # As in train/happy, train_happy or happy/train.
+                within = tuple(filter(is_expression, words(name)))
+                above = tuple(filter(is_expression, way[:depth]))[-1:]
+                folder.split = splits[way[:depth]][name]
+                folder.names = way[depth + 1 :]
+                if not any(map(is_expression, folder.names)):
+                    folder.names = (
+                        within or above * (depth + 1 == len(way) or len(splits) > 2)
+                    ) + folder.names
+    split = [folder for folder in folders if folder.split]
+    if not any(folder.names for folder in split):  # the classes lie above, and are no known expressions
+        for folder in split:
+            folder.names = folder.way[:-1]
+    if any(folder.split == "train" for folder in folders):
+        for folder in folders:
+            folder.names = folder.names if folder.split else ()
+
+
+def _without_copies(root: Path, folders: list[Folder]) -> list[Folder]:
+    copies: set[Way] = set()
+    for split in {folder.split for folder in folders}:
+        peers = [folder for folder in folders if folder.split == split]
+        peers.sort(key=lambda folder: (not any(map(is_expression, folder.way)), len(folder.way), folder.way))
+        copies |= copied_folders({folder.way: folder.pictures for folder in peers})
+    if copies:
+        note(
+            f"{len(copies)} folders repeat others and are passed over, such as {root.joinpath(*min(copies))}."
+        )
+    return [folder for folder in folders if folder.way not in copies]
+
+
+def _prefer_aligned(folders: list[Folder]) -> None:
+    """SFEW 2.0 holds most frames twice: whole, and as an aligned face."""
+    if not any(folder.aligned for folder in folders):
+        return
+    for folder in folders:
+        folder.names = tuple(n for n in folder.names if not (ALIGNED.fullmatch(n) or ORIGINALS.fullmatch(n)))
+
+    def key(folder: Folder, path: Path) -> object:
+        return folder.split, frozenset(map(meaning, folder.names)), path.stem.removesuffix("_aligned")
+
+    faces = {key(f, path) for f in folders if f.aligned for path in f.pictures}
+    for folder in folders:
+        if not folder.aligned:
+            folder.pictures = [path for path in folder.pictures if key(folder, path) not in faces]
+
+
+def _find_classes(folders: list[Folder]) -> None:
+    """Classes lie where the known expressions do, or else at the first level that tells pictures apart."""
+    children = _children([folder.names for folder in folders])
+    known = {way: sum(map(is_expression, names)) for way, names in children.items()}
+    levels = zip(*{folder.names for folder in folders}, strict=False)
     # Unpacking an archive leaves folders that hold everything, and name nothing.
-    wrappers = sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, levels))
-    entries, strays = [], []
-    for path, place in places.items():
-        split, classes = _under_split(place) if has_splits else (None, place[wrappers:])
-        if not classes:
-            strays.append(path)
-            continue
-        if split and (kaggle := KAGGLE_NAME.fullmatch(path.stem)):  # its `test` holds both test splits
-            split = split_called(kaggle[1])
-        entries.append(Entry("/".join([*place, path.name]), classes[0], path, split))
-    if strays and entries:
-        warn(f"{len(strays)} pictures lie in no class folder and are left out, such as {strays[0]}.")
-    return sorted(entries, key=_kaggle_row)
+    first = sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, levels))
+    first *= not all(folder.split for folder in folders) or _all_go_deeper(folders, first)
+    valence = {"positive", "negative"} <= {
+        name.lower() for f in folders for name in f.names[first : first + 1]
+    }
+    if valence or sum(known.values()) < 2:
+        for folder in folders:
+            folder.level = first if first < len(folder.names) else None
+        return
+    for folder in folders:
+        ranks = [(is_expression(name), known[folder.names[:at]]) for at, name in enumerate(folder.names)]
+        if max(ranks)[0]:  # a person may be called Joy, but her siblings are not called Sad
+            folder.level = ranks.index(max(ranks))
+        elif not known.get(folder.names):
+            folder.level = max((at for at, (_, count) in enumerate(ranks) if count), default=None)
+    classes = {folder.label for folder in folders}
+    for folder in folders:
+        if folder.level is None:
+            folder.level = next((at for at, name in enumerate(folder.names) if name in classes), None)
 
 
-def _under_split(place: tuple[str, ...]) -> tuple[str | None, tuple[str, ...]]:
-    """Return the split, and the folders that can name the class, which lie below it."""
-    depths = [depth for depth, name in enumerate(place) if split_called(name)]
-    if not depths:
-        return None, ()
-    return split_called(place[depths[-1]]), place[depths[-1] + 1 :]
+def _all_go_deeper(folders: list[Folder], depth: int) -> bool:
+    return all(len(folder.names) > depth for folder in folders)
 
 
-def _kaggle_row(entry: Entry) -> int:
-    """The order of FER-2013's table, so that both forms train alike."""
-    kaggle = KAGGLE_NAME.fullmatch(Path(entry.id).stem)
-    return int(kaggle[2]) if kaggle else 0
+def _find_groups(folders: list[Folder]) -> None:
+    """Another level names people if its names come back under several classes, and clips if not."""
+    labels: dict[int, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for folder in folders:
+        for offset, name in _beside_class(folder).items():
+            labels[offset][name].add(meaning(folder.label))
+    plenty = [offset for offset, names in sorted(labels.items()) if _tells_apart(names)]
+    shared = [offset for offset in plenty if any(len(classes) > 1 for classes in labels[offset].values())]
+    person = max(shared, key=lambda offset: len(labels[offset]), default=0)
+    clip = next((offset for offset in plenty if offset not in shared), 0)
+    for folder in folders:
+        names = _beside_class(folder)
+        folder.person, folder.clip = names.get(person, ""), names.get(clip, "")
+
+
+def _beside_class(folder: Folder) -> dict[int, str]:
+    level = folder.level or 0
+    return {at - level: name.lower() for at, name in enumerate(folder.names) if at != level}
+
+
+def _tells_apart(classes_by_name: Mapping[str, set[str]]) -> bool:
+    """A folder for each class, as in happy/happy_pictures, does not."""
+    classes = [label for labels in classes_by_name.values() for label in labels]
+    return len(classes_by_name) >= FEWEST_GROUPS and len(classes) > len(set(classes))
+
+
+def _children(ways: Collection[Way]) -> dict[Way, set[str]]:
+    children = defaultdict(set)
+    for way in ways:
+        for depth, name in enumerate(way):
+            children[way[:depth]].add(name)
+    return children
+
+
+def _entries(folder: Folder) -> list[Entry]:
+    sfew = any(ALIGNED.fullmatch(name) and split_called(name) for name in folder.way)
+    more = {"published": PUBLISHED_CROP if sfew else None, "guessed": True}
+    start, label = "".join(f"{name}/" for name in folder.way), folder.label
+    return [
+        Entry(start + path.name, label, path, folder.split, folder.person, folder.clip, **more)
+        for path in folder.pictures
+    ]
+
+
+def _labelled_by_name(entries: list[Entry]) -> list[Entry]:
+    """JAFFE, KDEF and RaFD come with no class folders."""
+    names = [class_in_name(entry.id) for entry in entries]
+    folders_by_name = defaultdict(set)
+    for name, entry in zip(names, entries, strict=True):
+        folders_by_name[entry.label].add(name)
+    # Folders such as `positive` or `3` hold some of the expressions, where a person's holds them all.
+    if 2 * names.count("") > len(names) or max(map(len, folders_by_name.values()), default=0) < len(
+        {*names} - {""}
+    ):
+        return entries
+    return [
+        entry._replace(label=name, person="", clip="") for name, entry in zip(names, entries, strict=True)
+    ]
+
+
+def _as_fer2013(entries: list[Entry]) -> list[Entry]:
+    """Kaggle's `test` holds both test splits. In the table's order, both forms train alike."""
+    names = [KAGGLE_NAME.fullmatch(entry.id.rpartition("/")[2]) for entry in entries]
+    if not any(names):
+        return entries
+    pairs = sorted(zip(names, entries, strict=True), key=lambda pair: int(pair[0][2]) if pair[0] else 0)
+    held_out = {(e.split, name and split_called(name[1])) for name, e in pairs if e.split in ("val", "test")}
+    as_published = len({split for split, _ in held_out}) == 1 and {own for _, own in held_out} == {
+        "val",
+        "test",
+    }
+    return [
+        entry._replace(
+            published=PUBLISHED_CROP if name else None,
+            split=split_called(name[1])
+            if name and as_published and entry.split not in ("train", None)
+            else entry.split,
+        )
+        for name, entry in pairs
+    ]

@@ -3,23 +3,26 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from fer.data.copies import content_numbers, near_pairs, thumbnails
+from fer.data.copies import content_hashes, near_pairs, thumbnails
 from fer.data.own.listing import Entry
 from fer.errors import FerError
 
 HELD_OUT = 0.15  # of each class, for each split that is made
 
 
-def keep_together(entries: Sequence[Entry], images: np.ndarray) -> np.ndarray:
-    """Number the sets of pictures that are linked by a group, or by being copies or near copies."""
-    small, rows = thumbnails(images), np.arange(len(entries))
-    groups = pd.factorize(np.array([entry.group or f"\0{entry.id}" for entry in entries], dtype=object))[0]
-    firsts = (np.unique(same, return_index=True)[1][same] for same in (groups, content_numbers(images)))
-    sets = _merge(rows, [(rows, first) for first in firsts])
+def keep_together(entries: Sequence[Entry], images: np.ndarray | None) -> np.ndarray:
+    """Number the sets of pictures that share a person, a clip, a group or a file, or are near copies."""
+    rows = np.arange(len(entries))
+    names = [[getattr(entry, kind) for entry in entries] for kind in ("person", "clip", "group", "file")]
+    if images is not None:
+        names.append(content_hashes(images))
+    sets = _merge(rows, [(rows, _first_alike(column)) for column in names])
+    if images is None:
+        return sets
+    small = thumbnails(images)
     links, count = [], 0
     for one, other in near_pairs(small, small):
         apart = sets[one] != sets[other]
@@ -27,6 +30,11 @@ def keep_together(entries: Sequence[Entry], images: np.ndarray) -> np.ndarray:
         if (count := count + apart.sum()) > len(rows):  # a video's frames link in millions of ways
             sets, links, count = _merge(sets, links), [], 0
     return _merge(sets, links) if links else sets
+
+
+def _first_alike(names: list[str]) -> np.ndarray:
+    first: dict[str, int] = {}
+    return np.array([first.setdefault(name, row) if name else row for row, name in enumerate(names)])
 
 
 def _merge(sets: np.ndarray, links: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
@@ -40,7 +48,7 @@ def given_splits(entries: Sequence[Entry]) -> np.ndarray:
     splits = np.array([entry.split or "train" for entry in entries], dtype="U5")
     if "test" not in splits:
         splits[splits == "val"] = "test"
-    sides: dict[str | None, str] = {}
+    sides: dict[str, str] = {}
     for entry, split in zip(entries, splits, strict=True):
         if entry.group and sides.setdefault(entry.group, split) != split:
             raise FerError(
@@ -68,7 +76,10 @@ def hold_out(splits: np.ndarray, labels: np.ndarray, together: np.ndarray, seed:
                 taken.append(candidate)
                 room, left = room - size, left - size
         if not taken:
-            raise FerError(f"There are too few distinct pictures or groups to make a {name} split. Add more.")
+            raise FerError(
+                f"There are too few distinct pictures, people or clips to make a {name} split. Add more. "
+                "If their names only look like those of people or clips, use data.people=none."
+            )
         splits[training & np.isin(together, taken)] = name
         order = order[~np.isin(order, taken)]
     return splits
