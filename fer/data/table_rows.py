@@ -148,13 +148,13 @@ def _workbook(path: Path) -> dict[str, Iterable[Iterable[str]]]:
 
 def _text_rows(path: Path, encoding: str, setting: str | None) -> Iterator[Iterable[str]]:
     try:
-        with unpacked(path) as stream:
+        with unpacked(path) as stream, io.TextIOWrapper(stream, encoding, newline="") as text:
             check_text(path, stream)
             stream.seek(0)
             # Each of the files that were joined may start with a byte order mark.
-            lines = (line.removeprefix("\ufeff") for line in io.TextIOWrapper(stream, encoding, newline=""))
+            lines = (line.removeprefix("\ufeff") for line in text)
             head = list(itertools.islice(lines, HEADER_WITHIN_ROWS))
-            separator = max(SEPARATORS, key=lambda mark: sum(line.count(mark) for line in head))
+            separator = max(SEPARATORS, key=lambda mark: _weight(mark, head))
             yield from csv.reader(itertools.chain(head, lines), delimiter=separator, skipinitialspace=True)
     except UnicodeError as error:
         option = f", or name its encoding with {setting}, such as cp1252, cp1251 or utf-16" * bool(setting)
@@ -163,6 +163,13 @@ def _text_rows(path: Path, encoding: str, setting: str | None) -> Iterator[Itera
         ) from error
     except (csv.Error, OSError, *DAMAGE) as error:
         raise _unreadable(path, error) from error
+
+
+def _weight(mark: str, lines: list[str]) -> tuple[int, int]:
+    """Between digits, a mark may be a decimal comma, or divide a list within one cell."""
+    text = "".join(lines)
+    clear = text.count(mark) - len(re.findall(rf"\d[{mark}](?=\d)", text))
+    return clear + sum(mark in line for line in lines), text.count(mark)
 
 
 def _unreadable(path: Path, error: Exception) -> FerError:

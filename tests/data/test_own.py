@@ -12,50 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from fer.data.own.datamodule import OwnPictures
 from fer.data.own.holdout import hold_out, keep_together
 from fer.data.own.listing import Entry
 from fer.imaging import yunet
 from tests.commands import TINY_CNN, assert_refused, fer, predictions, probabilities, train
+from tests.data.pictures import classes_by_id, ids, in_folders, load, noise, save, write_pictures
 from tests.files import fer2013_rows, write_csv
 from tests.inference.standins import GREEN, RED, PatchFinder, scene
-
-
-def noise(seed, side=48):
-    """Smooth, so that a resized copy still resembles it."""
-    coarse = np.random.default_rng(seed).integers(256, size=(8, 8), dtype=np.uint8)
-    return Image.fromarray(coarse).resize((side, side), Image.Resampling.BICUBIC)
-
-
-def save(path, image):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    image.save(path)
-
-
-def write_pictures(root, names):
-    for seed, name in enumerate(names):
-        save(root / name, noise(seed))
-    return root
-
-
-def in_folders(*folders, count=20):
-    return [f"{folder}/{number}.png" for folder in folders for number in range(count)]
-
-
-def load(path, **options):
-    data = OwnPictures(path=str(path), **options)
-    data.load()
-    return data
-
-
-def ids(data, split):
-    return set(data.samples.ids[getattr(data.split, split)].tolist())
-
-
-def classes_by_id(data):
-    return {
-        str(i): data.samples.classes[y] for i, y in zip(data.samples.ids, data.samples.labels, strict=True)
-    }
 
 
 def test_missing_splits_are_stratified_and_seeded(tmp_path):
@@ -149,16 +112,6 @@ def test_a_bad_row_is_named(tmp_path, row, cause):
     ]
     table = write_csv(write_pictures(tmp_path, in_folders("a", count=3)) / "t.csv", rows)
     assert_refused(fer("train", "data=folder", f"data.path={table}"), cause)
-
-
-def test_raf_db_has_its_own_label_order(tmp_path):
-    stems = [f"train_{number:05}" for number in range(49)] + [f"test_{number:04}" for number in range(7)]
-    write_pictures(tmp_path, [f"basic/Image/aligned/{stem}_aligned.jpg" for stem in stems])
-    rows = [[f"{stem}.jpg", row % 7 + 1] for row, stem in enumerate(stems)]
-    write_csv(tmp_path / "basic/EmoLabel/list_patition_label.txt", rows, " ", "\r\n")
-    data = load(tmp_path)
-    found = [classes_by_id(data)[name] for name in sorted(ids(data, "test"))]
-    assert found == ["surprise", "fear", "disgust", "happy", "sad", "angry", "neutral"]
 
 
 def test_parquet_takes_class_names_from_its_metadata_and_splits_from_its_names(tmp_path):

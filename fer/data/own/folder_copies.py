@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-type Way = tuple[str, ...]
+from fer.classes import meaning
+from fer.data.own.listing import Way, is_expression
 
 
 def copied_folders(folders: Mapping[Way, list[Path]]) -> set[Way]:
@@ -31,14 +32,21 @@ def copied_folders(folders: Mapping[Way, list[Path]]) -> set[Way]:
         if not all(len(ways) > 1 for ways in twins):
             continue
         shared = [holders(_size(path))[path] for path in pictures]
-        # A class may be a part of the class beside it, as `smiling` is of `happy`.
         around = set.intersection(*shared) - {way}
-        if around and all(other[:-1] == way[:-1] and len(folders[other]) > len(pictures) for other in around):
+        if around and all(_is_other_class(way, other) for other in around):
             continue
         copies.add(way)
         for ways in shared:
             ways.discard(way)
     return copies
+
+
+def _is_other_class(way: Way, other: Way) -> bool:
+    """A class may be a part of the class beside it, as `grin` is of `happy`. `happy (2)` is no class."""
+    if not way or not other or way[:-1] != other[:-1] or any(map(is_expression, way[:-1])):
+        return False
+    name, theirs = meaning(way[-1]), meaning(other[-1])
+    return not (name.startswith(theirs) or "copy" in name)
 
 
 def _size(path: Path) -> int:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from fer.classes import SYNONYMS, meaning
+from fer.classes import meaning
 from fer.data.own.folder_copies import copied_folders
-from fer.data.own.listing import PUBLISHED_CROP, Entry, split_called, splits_among, words
+from fer.data.own.listing import PUBLISHED_CROP, Entry, Way, is_expression, split_called, splits_among, words
 from fer.data.own.people import class_in_name
 from fer.feedback import note
 
@@ -17,8 +17,6 @@ KAGGLE_NAME = re.compile(r"(Training|PublicTest|PrivateTest)_(\d+)\.\w+")
 ALIGNED = re.compile(r"(?i)aligned|(.*[\W_])?(?<!non.)(?<!not.)aligned[\W_]?faces.*")
 ORIGINALS = re.compile(r"(?i)originals?|raw")
 FEWEST_GROUPS = 3  # one for each split
-
-type Way = tuple[str, ...]  # the names of the folders that lead somewhere
 
 
 @dataclass
@@ -58,33 +56,27 @@ def list_class_folders(root: Path, pictures: list[Path]) -> list[Entry]:
     entries = [entry for folder in folders for entry in _entries(folder)]
     if not any(is_expression(folder.label) for folder in usable):
         entries = _labelled_by_name(entries)
-    return _as_fer2013(sorted(entries, key=lambda entry: entry.source.parts))  # type: ignore[attr-defined]
-
-
-def is_expression(name: str) -> bool:
-    """Folders are often numbered too, as `3_happy` is."""
-    return meaning(name.strip("0123456789 _.-")) in SYNONYMS
+    rank: dict[object, int] = {path: number for number, path in enumerate(pictures)}
+    return _as_fer2013(sorted(entries, key=lambda entry: rank[entry.source]))
 
 
 def _find_splits(folders: list[Folder]) -> None:
+    """Classes lie below the split, or else as in happy/train or train_happy."""
     splits = {way: splits_among(names) for way, names in _children([f.way for f in folders]).items()}
+    beside: dict[Way, Way] = {}
     for folder in folders:
         way = folder.names = folder.way
         for depth, name in enumerate(way):
-            if name in splits[way[:depth]]:
-                # As in train/happy, train_happy or happy/train.
-                within = tuple(filter(is_expression, words(name)))
-                above = tuple(filter(is_expression, way[:depth]))[-1:]
-                folder.split = splits[way[:depth]][name]
-                folder.names = way[depth + 1 :]
-                if not any(map(is_expression, folder.names)):
-                    folder.names = (
-                        within or above * (depth + 1 == len(way) or len(splits) > 2)
-                    ) + folder.names
-    split = [folder for folder in folders if folder.split]
-    if not any(folder.names for folder in split):  # the classes lie above, and are no known expressions
-        for folder in split:
-            folder.names = folder.way[:-1]
+            if split := splits[way[:depth]].get(name):
+                folder.split, folder.names = split, way[depth + 1 :]
+                rest = "_".join(word for word in words(name) if not split_called(word))
+                beside[way] = way[:depth] + (() if split_called(name) else (rest,))
+    split_up = [folder for folder in folders if folder.split]
+    below = {name for folder in split_up for name in folder.names}
+    expressions = {name for names in beside.values() for name in names if is_expression(name)}
+    if not below or (len(expressions) > 1 and sum(map(is_expression, below)) < 2):
+        for folder in split_up:
+            folder.names = beside[folder.way] + folder.names
     if any(folder.split == "train" for folder in folders):
         for folder in folders:
             folder.names = folder.names if folder.split else ()
@@ -134,12 +126,17 @@ def _find_classes(folders: list[Folder]) -> None:
         for folder in folders:
             folder.level = first if first < len(folder.names) else None
         return
+    # One expression among other names may be a person called Joy.
+    sure = {
+        name for way, names in children.items() if known[way] > 1 for name in filter(is_expression, names)
+    }
     for folder in folders:
-        ranks = [(is_expression(name), known[folder.names[:at]]) for at, name in enumerate(folder.names)]
-        if max(ranks)[0]:  # a person may be called Joy, but her siblings are not called Sad
+        ranks = [
+            (name in sure, known[folder.names[:at]] > 1, is_expression(name), -at if name in sure else at)
+            for at, name in enumerate(folder.names)
+        ]
+        if max(ranks)[0] or (any(max(ranks)[:3]) and known.get(folder.names, 0) < 2):
             folder.level = ranks.index(max(ranks))
-        elif not known.get(folder.names):
-            folder.level = max((at for at, (_, count) in enumerate(ranks) if count), default=None)
     classes = {folder.label for folder in folders}
     for folder in folders:
         if folder.level is None:
@@ -186,12 +183,9 @@ def _children(ways: Collection[Way]) -> dict[Way, set[str]]:
 
 def _entries(folder: Folder) -> list[Entry]:
     sfew = any(ALIGNED.fullmatch(name) and split_called(name) for name in folder.way)
-    more = {"published": PUBLISHED_CROP if sfew else None, "guessed": True}
-    start, label = "".join(f"{name}/" for name in folder.way), folder.label
-    return [
-        Entry(start + path.name, label, path, folder.split, folder.person, folder.clip, **more)
-        for path in folder.pictures
-    ]
+    start, published = "".join(f"{name}/" for name in folder.way), PUBLISHED_CROP if sfew else None
+    known = (folder.split, folder.person, folder.clip, "", published)
+    return [Entry(start + path.name, folder.label, path, *known, guessed=True) for path in folder.pictures]
 
 
 def _labelled_by_name(entries: list[Entry]) -> list[Entry]:

@@ -116,6 +116,5 @@ def _one_hot(rows: list[Row]) -> Iterator[Listed]:
             raise FerError(f"{place} has a mark that is neither 0 nor 1. Mend the row.")
         marked = [name for name in itertools.compress(classes.values(), marks) if name != "unlabeled"]
         name, split, person, clip, group = (row[at[0]] if at else "" for at in named)
-        yield Listed(
-            place, name, marked[0] if len(marked) == 1 else None, split, *map(tidy, (person, clip, group))
-        )
+        label = marked[0] if len(marked) == 1 else None
+        yield Listed(place, name, label, split, tidy(person), tidy(clip), tidy(group))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from fer.classes import SYNONYMS, meaning
 from fer.data.faces import PictureSource
 from fer.imaging.framing import Framing
 
@@ -17,6 +18,9 @@ SPLIT_NAMES = {
 _SPLIT_OF = {name: split for split, names in SPLIT_NAMES.items() for name in names}
 _SPLIT = re.compile(rf"({'|'.join(_SPLIT_OF)})(?:set|data|dataset|images|alignedfaces\w*)?")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+
+
+type Way = tuple[str, ...]  # the names of the folders that lead somewhere
 
 
 class Entry(NamedTuple):
@@ -51,6 +55,11 @@ def splits_among(siblings: Iterable[str]) -> dict[str, str]:
     if "train" in loose.values() and len(set(loose.values())) > 1:
         return loose
     return {name: split for name, split in loose.items() if split_called(name)}
+
+
+def is_expression(name: str) -> bool:
+    """Folders are often numbered too, as `3_happy` is."""
+    return meaning(name.strip("0123456789 _.-")) in SYNONYMS
 
 
 def words(name: str) -> list[str]:

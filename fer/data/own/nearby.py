@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from fer.imaging.folders import find_pictures
@@ -14,25 +15,23 @@ HOLDS_TABLES = re.compile(r"(?i)annot|label|meta|split|list|csv|table")
 def find_named(folder: Path, names: Sequence[str]) -> list[list[Path]]:
     """Give the files that each name may stand for. All names are read in one way, so a missing
     picture is never replaced by its namesake from another folder."""
-    direct = [folder / os.path.expanduser(name) for name in names]  # noqa: PTH111 (which raises on ~name)
-    there = [[path] if os.path.isfile(path) else [] for path in direct]  # noqa: PTH113
+    direct = [folder / os.path.expanduser(name) for name in names]  # noqa: PTH111 (Path's raises on ~name)
+    there = [[path] if path.is_file() else [] for path in direct]
     if all(there):
         return there
+    if any(there):  # the others may differ in their letters' case, which only some systems mind
+        alike = _ending_in([tuple(map(str.lower, path.parts)) for path in direct], find_pictures(folder))
+        return [exact or others for exact, others in zip(there, alike, strict=True)]
     tails = [tuple(part for part in name.lower().split("/") if part not in ("", ".", "..")) for name in names]
-    shared = len(os.path.commonprefix([tail[:-1] for tail in tails]))  # noqa: RUF071
-    above = Path(os.path.abspath(folder)).parent  # noqa: PTH100
-    near = above if HOLDS_TABLES.search(folder.absolute().name) else above / "images"
-    for root in filter(Path.is_dir, (folder, near)):
-        pictures = find_pictures(root)
+    levels = zip(*{tail[:-1] for tail in tails}, strict=False)
+    shared = sum(1 for _ in takewhile(lambda level: len(set(level)) == 1, levels))
+    above = folder.resolve().parent
+    near = above if HOLDS_TABLES.search(folder.resolve().name) else above / "images"
+    for pictures in map(find_pictures, filter(Path.is_dir, (folder, near))):
         # Paths that were written on another machine, or from another folder, start with other names.
         for skipped in range(shared + 1):
-            found = _ending_in([tail[skipped:] for tail in tails], pictures)
-            if any(found) and not any(there):
+            if any(found := _ending_in([tail[skipped:] for tail in tails], pictures)):
                 return found
-            if all(found):  # as when some differ in their letters' case
-                return [exact or others for exact, others in zip(there, found, strict=True)]
-            if any(there):
-                return there
     return there
 
 

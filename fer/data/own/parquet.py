@@ -80,11 +80,13 @@ def _entries(name: str, file: Path, parquet: pq.ParquetFile, image: str, label: 
     kind = parquet.schema_arrow.field(image).type
     has_paths = pa.types.is_struct(kind) and "path" in kind.names
     paths = parquet.read([f"{image}.path"]).flatten()[0].to_pylist() if has_paths else repeat(None)
-    for cell, path, text, split, *groups in zip(_cells(file, parquet, image), paths, *columns, strict=False):
+    for cell, path, text, split, person, clip, group in zip(
+        _cells(file, parquet, image), paths, *columns, strict=False
+    ):
         if split and not split_called(split):
             raise FerError(f"{file}, row {cell.row}: unknown split '{split[:40]}'. Use train, val or test.")
         split = split_called(split) or own_split
-        yield Entry(f"{name}/{cell.row}", text, cell, split, *groups, name=path or "")
+        yield Entry(f"{name}/{cell.row}", text, cell, split, person, clip, group, name=path or "")
 
 
 @contextmanager

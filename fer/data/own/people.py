@@ -59,9 +59,7 @@ def find_groups(entries: list[Entry], splits: np.ndarray) -> dict[str, np.ndarra
             f"{getattr(example, kind)} in {example.id}. If that is wrong, see data.people."
         )
         if both := set(names[known & (splits == "train")]) & set(names[splits == "test"]):
-            warn(
-                f"{len(both)} {plural}, such as {min(both)}, are in training and test. They count as seen."
-            )
+            warn(f"{len(both)} {plural}, such as {min(both)}, are in training and test. They count as seen.")
     return groups
 
 
