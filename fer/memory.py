@@ -9,13 +9,21 @@ from contextlib import contextmanager
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 
-def keep_freed_memory() -> None:
+@contextmanager
+def keeping_freed_memory() -> Iterator[None]:
     """glibc gives large tensors back to the system at once, and then pays a fault for each page to
     get them again. That is half of a step on large images."""
+    _set_thresholds(2**29)
+    try:
+        yield
+    finally:
+        _set_thresholds(2**25)  # where glibc's own rule ends up in a program with large arrays
+
+
+def _set_thresholds(size: int) -> None:
     if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_MMAP_THRESHOLD, 2**29)
-        mallopt(M_TRIM_THRESHOLD, 2**30)
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, size)
+        ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2 * size)
 
 
 @contextmanager

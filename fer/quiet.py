@@ -13,6 +13,7 @@ NOT_ACTIONABLE = (
     r".*is smaller than the logging interval",
     r".*does not have many workers",  # the data is already in memory
     r".*You have overridden `on_after_batch_transfer`",  # augmentation is part of a model's recipe
+    r".*You called `self.log.* but have no logger configured",
     r".*GPU available but not used",
     r".*The `srun` command is available on your system",
     r".*You defined a `validation_step` but have no `val_dataloader`",

@@ -9,6 +9,10 @@ from tests import files
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
+# The tests compare runs digit for digit, which only a CPU allows. FER_TEST_GPU=1 lets them use a GPU.
+if not os.environ.get("FER_TEST_GPU"):
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
 # `scratch_folders` hides it, so that only tests which ask for the real data can find it.
 REAL_DATA = os.environ.get("FER_DATA_DIR")
 
@@ -25,6 +29,17 @@ def pytest_configure(config):
 def scratch_folders(tmp_path_factory):
     os.environ["FER_DATA_DIR"] = str(tmp_path_factory.mktemp("no_data"))  # not the checkout's own
     os.environ["FER_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_mps():
+    """Apple's GPU has no variable that hides it."""
+    import torch
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not os.environ.get("FER_TEST_GPU"):
+            patch.setattr(torch.backends.mps, "is_available", lambda: False)
+        yield
 
 
 @pytest.fixture(scope="session")

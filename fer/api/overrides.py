@@ -25,13 +25,13 @@ def quote_paths(overrides: Sequence[str], sweep: bool = False) -> list[str]:
     return quoted
 
 
-def from_keywords(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+def from_keywords(settings: Mapping[str, Any]) -> Iterator[str]:
     """`trainer={"max_epochs": 3}` is `trainer.max_epochs=3`."""
     for key, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from from_keywords(value, f"{prefix}{key}.")
+        if isinstance(value, Mapping) and "." not in key:
+            yield from from_keywords({f"{key}.{name}": part for name, part in value.items()})
         else:
-            yield f"{prefix}{key}={_written(value)}"
+            yield f"{key}={_written(value)}"
 
 
 def _written(value: Any) -> str:
@@ -44,6 +44,8 @@ def _written(value: Any) -> str:
             return str(value)
         case list() | tuple() | range():
             return f"[{','.join(map(_written, value))}]"
+        case Mapping():
+            return f"{{{','.join(f'{key}:{_written(part)}' for key, part in value.items())}}}"
     if hasattr(value, "tolist"):  # NumPy's and pandas' numbers and columns
         return _written(value.tolist())
     raise FerError(

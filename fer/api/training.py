@@ -12,7 +12,7 @@ import yaml
 
 from fer.api.calls import public
 from fer.api.configs import compose_config
-from fer.api.overrides import from_keywords
+from fer.api.overrides import PATH_KEYS, from_keywords, key_of
 from fer.api.runs import FinishedRun
 from fer.errors import FerError
 from fer.feedback import note
@@ -21,6 +21,7 @@ from fer.runs.identity import folders_of_job
 from fer.runs.reader import Run
 from fer.runs.writer import RunWriter
 from fer.settings import suggesting
+from fer.training.building import target_of
 from fer.training.launch import writes_results
 
 if TYPE_CHECKING:
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
 
     from fer.models.base import Classifier
     from fer.training.job import TrainingJob
+
+# What a callback that monitors validation needs, unless the user says otherwise.
+VALIDATING = ("trainer.check_val_every_n_epoch=1", "++data.validation=true")
 
 
 @public
@@ -69,9 +73,11 @@ def train(
         else from_keywords({"model": model} if model else {})
     )
     typed = [*chosen, *from_keywords(settings), *overrides]
-    config = compose_config("train", typed, Path(config_dir) if config_dir else None)
+    monitored = any(str(getattr(callback, "monitor", "")).startswith("val") for callback in own["callbacks"])
+    own_configs = Path(config_dir) if config_dir else None
+    config = compose_config("train", [*VALIDATING * monitored, *typed], own_configs)
     folder = run_job(config, typed, callbacks=own["callbacks"], loggers=own["logger"])
-    return folder and FinishedRun.read(folder)
+    return folder and FinishedRun(Run.read(folder))
 
 
 def run_job(
@@ -95,17 +101,23 @@ def run_job(
     if run:
         config = resumed_config(run.folder, config, overrides, trust)
         if run.finished:
-            on_folder(Run.read(run.folder).folder)  # which names any damage
-            note(f"{run.folder} has already finished. To train on from its weights, use init_from=.")
+            stored = Run.read(run.folder)  # which names any damage
+            on_folder(run.folder)
+            finished = f"{run.folder} has already finished. To train on from its weights, use init_from=."
+            if config["trainer"]["max_epochs"] != stored.config["trainer"]["max_epochs"]:
+                raise FerError(finished)
+            note(finished)
             return run.folder
 
     with large_imports():
+        from fer.training.extras import with_callbacks
         from fer.training.job import TrainingJob
 
+    config = with_callbacks(config, callbacks)
     gc.collect()  # the last job's model and tensors
     with suggesting(config):
         job = TrainingJob(config, run, callbacks, loggers)
-    if not writes_results():
+    if not writes_results(config["trainer"]):
         job.assist()
         return None
     for folder in folders_of_job(job.config) if reuse and not run and not rerun else ():
@@ -120,12 +132,20 @@ def run_job(
                 on_folder(folder)
                 note(f"Skipping this job, which has finished in {folder}. Add rerun=true to train it again.")
                 return folder
-    run = run or RunWriter.create(job.config)
+    run = run or RunWriter.create(job.config, _telling(overrides))
     on_folder(run.folder)
     note(f"Training {config['model']['name']} on {config['data']['name']} in {run.folder}")
     with run.claimed():
         job.train(run)
     return run.folder
+
+
+def _telling(overrides: Sequence[str]) -> str:
+    """The typed settings that may set a run apart from others of its model, for its folder's name."""
+    keys = {key_of(one): one.partition("=")[2] for one in overrides}
+    unnamed = (*PATH_KEYS, "model.name", "model._target_")
+    chosen = [key for key in keys if key.startswith(("experiment", "model.", "data.")) and key not in unnamed]
+    return "_".join(f"{key.rpartition('.')[2]}-{keys[key]}" for key in chosen)[:48]
 
 
 def _has_data_of(run: Run, job: TrainingJob) -> bool:
@@ -136,7 +156,7 @@ def _model_overrides(model: type) -> list[str]:
     """The recipe of the nearest ancestor that has a config, with this class in its place."""
     files = resources.files("fer.conf").joinpath("model").iterdir()
     recipes = {yaml.safe_load(file.read_bytes())["model"]["_target_"]: file.name for file in files}
-    targets = [f"{ancestor.__module__}.{ancestor.__qualname__}" for ancestor in model.__mro__]
+    targets = list(map(target_of, model.__mro__))
     recipe = next((recipes[target].removesuffix(".yaml") for target in targets if target in recipes), None)
     if targets[0] in recipes:
         return [f"model={recipe}"]

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from fer.errors import FerError
-from fer.exporting.writer import export
+from fer.api.exporting import export
+from fer.cli.console import out
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -13,25 +13,19 @@ def main(arguments: Sequence[str]) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="RUN_FOLDER", help="a run, or an ensemble's folder in an evaluation")
     add("--output", type=Path, required=True, metavar="FILE.onnx")
-    add("--data-dir", type=Path, help="where the run's data lies now, if it has moved")
+    add("--data-dir", type=Path, help="for a run of ferlab 0.1: where its data lies now")
     add("--no-calibration", action="store_true", help="keep the run's own probabilities")
     add("--prior", type=float, default=0, metavar="X", help="from 0 to 1: how much to favour common classes")
     add("--half", action="store_true", help="store the weights in float16, which halves the file")
     add("--trust", action="append", default=[], metavar="CLASS", help="a class from outside ferlab to import")
     options = parser.parse_args(arguments)
-    if options.output.suffix.lower() != ".onnx":  # which also keeps it off the run's own files
-        raise FerError(f"Cannot write {options.output}. Name a file that ends in .onnx.")
-    if not 0 <= options.prior <= 1:
-        raise FerError(f"--prior {options.prior} is not valid. Use 0 to 1.")
-    folder, output = options.folder.expanduser(), options.output.expanduser()
-    if blocker := next((parent for parent in output.parents if parent.is_file()), None):
-        raise FerError(f"Cannot write {output}: {blocker} is a file. Name a folder to write in.")
-    export(
-        folder,
-        output,
-        options.data_dir,
-        options.trust,
-        not options.no_calibration,
-        options.prior,
-        options.half,
+    path = export(
+        options.folder,
+        options.output,
+        calibrate=not options.no_calibration,
+        prior=options.prior,
+        half=options.half,
+        trust=options.trust,
+        data_dir=options.data_dir,
     )
+    out.print(f"Wrote {path}: {path.stat().st_size / 1e6:.1f} MB.")

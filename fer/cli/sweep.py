@@ -3,7 +3,7 @@
 import shutil
 import sys
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
@@ -31,8 +31,8 @@ class JobRecord(BaseModel):
                 record.run = earlier.run
         return record
 
-    def save(self, sweep: Path) -> None:
-        if writes_results():
+    def save(self, sweep: Path, trainer: DictConfig) -> None:
+        if writes_results(cast(Any, trainer)):
             write_json(self._path(sweep), self.model_dump())
 
     def _path(self, sweep: Path) -> Path:
@@ -56,7 +56,7 @@ class SweepSummary(Callback):
         from fer.runs.reader import Run
         from fer.runs.summary import summarise
 
-        if not writes_results():
+        if not writes_results(config.trainer):
             return
         paths = sorted(Path(config.hydra.sweep.dir).glob("job_*.json"))
         jobs = [JobRecord.model_validate_json(path.read_bytes()) for path in paths]

@@ -18,7 +18,8 @@ from fer.cli.process import lasting_imports
 from fer.errors import USER_ERRORS, FerError, describe
 from fer.formatting import percent
 from fer.runs import layout
-from fer.training.launch import started_by_launcher
+from fer.settings import flatten
+from fer.training.launch import launcher
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -49,17 +50,18 @@ def _sweep_job(composed: DictConfig, hydra: HydraConf) -> float:
 
     def note_folder(folder: Path) -> None:
         record.run = str(folder.absolute())
-        record.save(sweep)
+        record.save(sweep, composed.trainer)
 
     try:
         config = plain(composed)
         if is_search(hydra):
             config["data"]["validation"] = True
         if record.run:  # requeued; the stored config came from this very job, so its classes are trusted
-            config |= {"resume": record.run, "trust": [config[key]["_target_"] for key in ("model", "data")]}
+            targets = [value for key, value in flatten(config).items() if key.endswith("._target_")]
+            config |= {"resume": record.run, "trust": targets}
             overrides = []
         # Processes on several nodes might not find the same earlier runs.
-        metrics = _train(config, overrides, note_folder, reuse=not started_by_launcher())
+        metrics = _train(config, overrides, note_folder, reuse=not launcher(config["trainer"]))
         if is_search(hydra) and metrics and "val_accuracy" not in metrics:
             raise FerError("A search needs validation samples, and this data has none. Add fold=0.")
         return metrics.get("val_accuracy", 0.0)
@@ -69,7 +71,7 @@ def _sweep_job(composed: DictConfig, hydra: HydraConf) -> float:
     except Exception as error:  # the other jobs still run
         record.fault = describe(error) if isinstance(error, USER_ERRORS) else repr(error)
         show_error(record.fault if isinstance(error, USER_ERRORS) else traceback.format_exc())
-        record.save(sweep)
+        record.save(sweep, composed.trainer)
         return 0.0
 
 
@@ -92,6 +94,8 @@ def _summary(metrics: dict[str, Any]) -> str:
     parts = [f"test {percent(metrics['test_accuracy'])}%"]
     if "val_accuracy" in metrics:
         parts.insert(0, f"validation {percent(metrics['val_accuracy'])}%")
+    if "test_uar" in metrics:
+        parts.append(f"test UAR {percent(metrics['test_uar'])}%")
     if metrics["seen_test_ids"] and metrics["test_accuracy_unseen"] is not None:
         parts.append(f"unseen test {percent(metrics['test_accuracy_unseen'])}%")
     return f"Accuracy: {', '.join(parts)}. Trained in {metrics['train_seconds']:.1f} s."

@@ -1,5 +1,6 @@
 """What all DataModules share: read once, split, and serve batches from the training device."""
 
+import itertools
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,6 +15,7 @@ from fer.data.samples import Samples
 from fer.data.splits import FOLDS, Split, fold_split, own_split
 from fer.errors import FerError
 from fer.imaging.folders import find_files
+from fer.quiet import quiet_lightning
 from fer.settings import Settings
 
 MOST_BYTES_ON_DEVICE = 2**31
@@ -28,7 +30,10 @@ def derive_seed(*parts: int) -> int:
 
 
 class DataModule(LightningDataModule):
-    """A subclass says how to `read` its samples. Call `load`, then `serve`, before a Trainer gets it."""
+    """A subclass says how to `read` its samples. Batches are of (bytes of N×C×H×W, or rows, and labels).
+
+    No `batch_size` means one batch of everything. `options` are the `data.` settings.
+    """
 
     class Options(Settings):
         split: str = "random"
@@ -39,20 +44,31 @@ class DataModule(LightningDataModule):
     samples: Samples
     split: Split
 
-    def __init__(self, data_dir: str | Path = "data", fold: int | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        data_dir: str | Path = "data",
+        fold: int | None = None,
+        *,
+        batch_size: int | None = 64,
+        seed: int = 0,
+        **options: Any,
+    ) -> None:
         super().__init__()
         if fold is not None and fold not in range(FOLDS):
             raise FerError(f"fold={fold} is out of range. Folds are 0 to {FOLDS - 1}.")
         self.data_dir = Path(data_dir).expanduser()
-        self.fold = fold
+        self.fold, self.batch_size, self.seed = fold, batch_size, seed
+        self.inputs: Tensor | None = None  # what the model takes for each sample
+        self.passes = 1  # over the training samples, in each epoch
+        self.watched = "val"  # the split that is scored after each epoch
         self.options = self.Options.checked(options, "data.")
 
     def read(self) -> Samples:
         raise NotImplementedError
 
     def source(self) -> object:
-        """Whatever changes when `read` would give other samples."""
-        raise NotImplementedError
+        """Whatever changes when `read` would give other samples. By default, each job reads anew."""
+        return object()
 
     def load(self) -> None:
         key = (type(self), self.source())
@@ -72,37 +88,50 @@ class DataModule(LightningDataModule):
             if not len(positions):
                 raise FerError(f"The data has no usable {name} samples. Check that it is whole.")
 
-    def serve(self, inputs: Tensor, batch_size: int | None, seed: int, passes: int = 1) -> None:
-        """Set what the model takes for each sample. No `batch_size` means one batch of everything."""
-        self.inputs, self.batch_size, self.seed, self.passes = inputs, batch_size, seed, passes
+    def setup(self, stage: str = "fit") -> None:
+        """Read the data, if nothing has yet. A model that takes tables gets the table."""
+        if not hasattr(self, "samples"):
+            self.load()
+        if self.inputs is None:
+            takes = getattr(self.trainer and self.trainer.lightning_module, "takes", "images")
+            forms = (getattr(self.samples, takes), self.samples.images, self.samples.features)
+            with quiet_lightning():
+                self.inputs = torch.from_numpy(next(form for form in forms if form is not None))
 
     @property
-    def watched(self) -> str | None:
-        """The held-out split that is scored after each epoch. A test fold gives curves, and picks nothing."""
-        if len(self.split.val):
-            return "val"
-        return None if self.fold is None else "test"
+    def classes(self) -> list[str]:
+        self.setup()
+        return list(self.samples.classes)
 
     def train_dataloader(self) -> Batches:
-        soft = self.samples.soft_labels
-        batches = self._batches(
-            np.tile(self.split.train, self.passes), self.samples.labels if soft is None else soft
-        )
-        if self.batch_size and (trainer := self.trainer):
-            batches.shuffle_seed = lambda: derive_seed(self.seed, trainer.current_epoch)
+        self.setup()
+        batches = self._batches(np.tile(self.split.train, self.passes), self.samples.soft_labels)
+        if self.batch_size:
+            trainer, turns = self.trainer, itertools.count()
+            batches.shuffle_seed = lambda: derive_seed(
+                self.seed, trainer.current_epoch if trainer else next(turns)
+            )
         return batches
 
     def val_dataloader(self) -> Batches | list[Batches]:
-        return self._batches(getattr(self.split, self.watched), self.samples.labels) if self.watched else []
+        self.setup()
+        rows = getattr(self.split, self.watched)
+        return self._batches(rows) if len(rows) else []
 
-    def _batches(self, positions: np.ndarray, labels: np.ndarray) -> Batches:
-        assert self.trainer is not None
-        fits = self.inputs.nbytes <= MOST_BYTES_ON_DEVICE  # if not, Lightning moves each batch
-        device = self.trainer.strategy.root_device if fits else self.inputs.device
-        self.inputs, targets = self.inputs.to(device), torch.from_numpy(labels).to(device)
-        batches = Batches(self.inputs, targets, torch.from_numpy(positions), len(positions))
-        if self.batch_size:
-            batches.batch_size = self.batch_size
+    def test_dataloader(self) -> Batches:
+        self.setup()
+        return self._batches(self.split.test)
+
+    predict_dataloader = test_dataloader
+
+    def _batches(self, positions: np.ndarray, soft_labels: np.ndarray | None = None) -> Batches:
+        assert self.inputs is not None
+        if self.trainer and self.inputs.nbytes <= MOST_BYTES_ON_DEVICE:  # if not, Lightning moves each batch
+            self.inputs = self.inputs.to(self.trainer.strategy.root_device)
+        labels = torch.from_numpy(self.samples.labels if soft_labels is None else soft_labels)
+        size = self.batch_size or len(positions)
+        batches = Batches(self.inputs, labels.to(self.inputs.device), torch.from_numpy(positions), size)
+        if self.trainer and self.batch_size:
             batches.rank, batches.processes = self.trainer.global_rank, self.trainer.world_size
         return batches
 

@@ -18,9 +18,21 @@ class Split(NamedTuple):
     val: np.ndarray
     test: np.ndarray
 
+    @classmethod
+    def named(cls, names: np.ndarray) -> Split:
+        return cls(*(np.flatnonzero(names == name) for name in SPLITS))
+
+    def names(self, samples: int) -> np.ndarray:
+        """Each sample's split, which is empty for one that is in none."""
+        names = np.full(samples, "", "U5")
+        for name, positions in zip(SPLITS, self, strict=True):
+            names[positions] = name
+        return names
+
 
 def own_split(samples: Samples) -> Split:
-    return _usable(samples, Split(*(np.flatnonzero(samples.splits == name) for name in SPLITS)))
+    assert samples.splits is not None
+    return _usable(samples, Split.named(samples.splits))
 
 
 def fold_split(samples: Samples, fold: int, by: str, seed: int, validation: bool) -> Split:
@@ -57,16 +69,6 @@ def assign_folds(samples: Samples, by: str, seed: int) -> np.ndarray:
     except ValueError as error:
         raise FerError(f"The data is too small for {FOLDS} folds. Add samples. ({error})") from error
     return folds
-
-
-def seen_in_training(samples: Samples, split: Split) -> np.ndarray:
-    """Mark the test samples whose clip, or else whose very input, was trained on."""
-    if "clip" in samples.groups:
-        return np.isin(samples.groups["clip"][split.test], samples.groups["clip"][split.train])
-    inputs = samples.features if samples.images is None else samples.images
-    assert inputs is not None
-    trained = {hash(inputs[position].tobytes()) for position in split.train}
-    return np.array([hash(inputs[position].tobytes()) in trained for position in split.test], dtype=bool)
 
 
 def _usable(samples: Samples, split: Split) -> Split:

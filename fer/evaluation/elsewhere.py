@@ -17,14 +17,14 @@ from fer.evaluation.results import GroupResult
 from fer.feedback import warn
 from fer.files import usual_data_dir
 from fer.imaging.pictures import to_square
+from fer.runs.exposure import Exposure
 from fer.runs.groups import Group, Model, data_name, group_runs
-from fer.runs.lineage import Exposure
 from fer.runs.predictions import Predictions
 from fer.runs.reader import Run
 from fer.runs.summary import summarise
 from fer.training.building import build, load_data, load_model
 from fer.training.hardware import choose_accelerator
-from fer.training.scores import predict, score
+from fer.training.scores import predict
 
 
 class UnfitError(FerError):
@@ -162,7 +162,7 @@ def _score(
         data=f"{run.metrics.data}_on_{other.exposure.data}",
         fold=None,
         samples={"val": 0, "test": len(rows)},
-        test_macro_f1=score(answers, labels, classes)["macro_f1"],
+        test_macro_f1=predictions.macro_f1,
         seen_test_ids=samples.ids[rows[seen]].tolist(),
     )
 

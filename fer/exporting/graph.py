@@ -1,6 +1,5 @@
 """The whole answer as one ONNX graph: from bytes to calibrated probabilities."""
 
-import logging
 import math
 import warnings
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from torch.nn import functional as F
 from fer.errors import FerError
 from fer.inference.model import INPUT, METADATA_KEY, OUTPUT, Description
 from fer.models.image import ImageClassifier
+from fer.quiet import quiet_loggers
 
 FEWEST_HALVED = 4096  # values in a tensor; smaller ones save little, and may be constants that must be exact
 
@@ -23,20 +23,23 @@ FEWEST_HALVED = 4096  # values in a tensor; smaller ones save little, and may be
 class Voter(nn.Module):
     """One run's weighted answer, from images of its data's size."""
 
-    shrink: Tensor | None
-
     def __init__(self, model: ImageClassifier, weight: float, classes: Sequence[str], side: int) -> None:
         super().__init__()
         self.model, self.weight = model, weight
         self.columns = [model.settings.classes.index(name) for name in classes]
         # ONNX's smoothing differs from PyTorch's, so training's shrinking is written out as a matrix.
-        size, identity = model.settings.input_size, torch.eye(side)[None, None]
-        shrink = F.interpolate(identity, (side, size), mode="bilinear", antialias=True)[0, 0]
-        self.register_buffer("shrink", shrink if size < side else None)
+        self.shrinks = nn.ParameterList()
+        for size in (model.settings.input_size, model.size):  # the second is less if it stopped while growing
+            if size < side:
+                identity = torch.eye(side)[None, None]
+                self.shrinks.append(
+                    F.interpolate(identity, (side, size), mode="bilinear", antialias=True)[0, 0]
+                )
+                side = size
 
     def forward(self, pixels: Tensor) -> Tensor:
-        if self.shrink is not None:
-            pixels = (self.shrink.T @ (pixels @ self.shrink)).round()
+        for shrink in self.shrinks:
+            pixels = (shrink.T @ (pixels @ shrink)).round()
         return self.weight * self.model.probabilities(pixels)[:, self.columns]
 
 
@@ -57,10 +60,8 @@ def to_onnx(voters: Sequence[Voter], description: Description, favour: np.ndarra
     example = torch.zeros(
         2, 1 if description.grey else 3, description.size, description.size, dtype=torch.uint8
     )
-    for library in ("torch.onnx", "onnxscript", "onnx_ir"):
-        logging.getLogger(library).setLevel(logging.ERROR)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), quiet_loggers("torch.onnx", "onnxscript", "onnx_ir"):
             program = torch.onnx.export(
                 Answer(voters, description.temperature, favour).eval(),
                 (example,),

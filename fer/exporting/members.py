@@ -8,26 +8,55 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fer.analysis.calibration import fit_temperature
-from fer.data.datamodule import DataModule
 from fer.errors import FerError
+from fer.models.image import ImageClassifier
 from fer.runs import layout
-from fer.runs.predictions import Predictions
+from fer.runs.migration import framing_of_format_1
 from fer.runs.reader import Run
+from fer.training.building import load_model, with_samples
 
 
 class Member(NamedTuple):
     run: Run
+    model: ImageClassifier
     weight: float
 
 
-def read_members(folder: Path) -> list[Member]:
+def read_members(
+    folder: Path, data_dir: Path | None, trust: Sequence[str], needs_counts: bool
+) -> list[Member]:
+    members = []
+    for run, share in _shares(folder):
+        if not isinstance(model := load_model(run, trust), ImageClassifier):
+            raise FerError(
+                f"{run.folder} learnt from a table, not from pictures. Export an image model, "
+                "or an ensemble of those alone."
+            )
+        if not run.metrics.framing:
+            run = _from_format_1(run, data_dir, trust, needs_counts)
+        members.append(Member(run, model, share))
+    return members
+
+
+def _from_format_1(run: Run, data_dir: Path | None, trust: Sequence[str], needs_counts: bool) -> Run:
+    if needs_counts or not framing_of_format_1(run.config["data"], None):
+        run = with_samples(run, data_dir, trust)
+        if run.samples is None:
+            raise FerError(
+                f"{run.folder} is from before run folders described their data, and that data has changed "
+                "or gone. If it has moved, give --data-dir."
+            )
+    framing = framing_of_format_1(run.config["data"], run.metrics.framing)
+    return replace(run, metrics=run.metrics.model_copy(update={"framing": framing}))
+
+
+def _shares(folder: Path) -> list[tuple[Run, float]]:
     """A model's weight in an ensemble is shared evenly among its folds and seeds."""
     path = folder / layout.ENSEMBLE
     if not path.exists():
         if ensembles := sorted(folder.glob(f"*/{layout.ENSEMBLE}")):
             raise FerError(f"{folder} is an evaluation. Name one of its ensembles, as {ensembles[0].parent}.")
-        return [Member(Run.read(folder), 1)]
+        return [(Run.read(folder), 1)]
     try:
         stored = json.loads(path.read_bytes())
         shares = [
@@ -39,20 +68,7 @@ def read_members(folder: Path) -> list[Member]:
             raise ValueError("the weights do not add up to 1")
     except (KeyError, TypeError, ValueError) as error:
         raise FerError(f"{path} is damaged. Run `fer evaluate` again.") from error
-    return [Member(Run.read(_locate(run, folder)), share) for run, share in shares]
-
-
-def class_favour(data: DataModule, classes: Sequence[str], prior: float) -> np.ndarray:
-    """Each class's count in training to the power `prior`, as a share of the largest."""
-    counts = np.bincount(data.samples.labels[data.split.train], minlength=len(classes)) + 1
-    return (counts[[data.samples.classes.index(name) for name in classes]] / counts.max()) ** prior
-
-
-def validation_temperature(folder: Path, classes: Sequence[str], favour: np.ndarray) -> float | None:
-    """Fit it on validation samples. With no mistake among them it would fall to zero, so there is none."""
-    val = Predictions.read(folder / layout.PREDICTIONS).only("val")
-    val = replace(val, probabilities=val.probabilities * favour[list(map(classes.index, val.classes))])
-    return None if val.hits.all() else fit_temperature(val.probabilities, val.labels)
+    return [(Run.read(_locate(run, folder)), share) for run, share in shares]
 
 
 def _locate(run: Path, ensemble: Path) -> Path:

@@ -4,19 +4,42 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import torch
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import NonNegativeInt, PositiveInt
 from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 from torch.nn import functional as F
 from torchmetrics import MeanMetric
 
-from fer.data.datamodule import derive_seed
-from fer.memory import keep_freed_memory
+from fer.data.batches import Batches
+from fer.files import usual_data_dir
+from fer.models.losses import LossSettings, cross_entropy
 from fer.models.optimizers import Optimization, Schedule
 
 type Batch = tuple[Tensor, Tensor]
 SMALLEST_BATCH = 16  # that `least_batches` leads to, as batch norm needs some
 MOST_PASSES = 4  # that `least_samples` leads to
+
+
+class Means(nn.Module):
+    """Each row of an update is one sample's loss or hit, so uneven batches and processes weigh rightly."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.loss, self.accuracy = MeanMetric(nan_strategy="disable"), MeanMetric(nan_strategy="disable")
+
+    def update(self, loss: Tensor, logits: Tensor, labels: Tensor) -> None:
+        labels = labels if labels.ndim == 1 else labels.argmax(dim=1)
+        hits = (logits.detach().argmax(dim=1) == labels).float()
+        self.loss.update(loss.detach().expand_as(hits))
+        self.accuracy.update(hits)
+
+    def take(self, split: str) -> dict[str, float]:
+        """Reading waits for the device, so it happens once an epoch."""
+        scores = {}
+        for name, mean in (("loss", self.loss), ("accuracy", self.accuracy)):
+            scores[f"{split}_{name}"] = mean.compute().item()
+            mean.reset()
+        return scores
 
 
 class Classifier(LightningModule):
@@ -25,15 +48,14 @@ class Classifier(LightningModule):
     takes: ClassVar[Literal["features", "images"]]
     learns_by_gradient: ClassVar[bool] = True
 
-    class Settings(Optimization):
-        classes: list[str]
+    class Settings(LossSettings, Optimization):
         batch_size: PositiveInt | None = None  # none: all samples at once
         least_batches: PositiveInt = 1  # in an epoch; a small data set gets smaller batches
         least_samples: NonNegativeInt = 0  # in an epoch; a small data set is passed over several times
-        label_smoothing: float = Field(default=0, ge=0, lt=1)
-        balance: float = Field(default=0, ge=0, le=1)  # 1 answers as if all classes were equally common
 
     settings: Settings
+    class_counts: Tensor
+    class_weights: Tensor | None
 
     def __init__(self, **hyperparameters: Any) -> None:
         super().__init__()
@@ -41,20 +63,30 @@ class Classifier(LightningModule):
         # Plain values, so that checkpoints load with `weights_only=True`.
         self.save_hyperparameters(self.settings.model_dump(), logger=False)
         self.network = self.build_network()
-        # Each row of an update is one sample's loss or hit, so uneven batches and processes weigh rightly.
-        self.means = nn.ModuleDict(
-            {
-                f"{stage}_{name}": MeanMetric(nan_strategy="disable")
-                for stage in ("train", "watched")
-                for name in ("loss", "accuracy")
-            }
+        self.register_buffer("class_counts", torch.ones(len(self.settings.classes)), persistent=False)
+        self.register_buffer(
+            "class_weights", self.settings.weigh_classes(self.class_counts), persistent=False
         )
+        self.training_means, self.held_out_means = Means(), Means()
         self.history: list[dict[str, float]] = []
-        self._validated = False
+        self.watched = "val"  # or "test", for a test fold, whose scores no callback may see
+        self.started = False  # whether it has its first weights: loaded, pretrained or fitted
+        self.network.register_load_state_dict_post_hook(_mark_loaded)
+        self._held_out_scores: dict[str, float] = {}
         self._schedule_state: dict[str, Any] | None = None
 
     def build_network(self) -> nn.Module:
         raise NotImplementedError
+
+    def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        """What training lowers. Override it for a loss of your own, and return one number.
+
+        `labels` holds classes' numbers or, under mixup and soft labels, a share for each class.
+        """
+        if self.settings.balance:
+            # Logit adjustment (Menon et al., 2021): given the priors, the network does not learn them.
+            logits = logits + self.settings.balance * self.class_counts.log1p()
+        return cross_entropy(logits, labels, self.settings, self.class_weights)
 
     def load_pretrained(self, data_dir: Path) -> None:
         """Load others' weights. Only a new run does, so a checkpoint opens with no download."""
@@ -76,6 +108,10 @@ class Classifier(LightningModule):
         """The model's own limit, which applies beside `trainer.max_epochs`."""
         return None
 
+    def epochs_done(self) -> int:
+        """Passes over the training samples, counting the epoch that is ending."""
+        return self.current_epoch + 1
+
     def forward(self, inputs: Tensor) -> Tensor:
         return self.network(inputs)
 
@@ -83,87 +119,101 @@ class Classifier(LightningModule):
         """The model's answer, as `predictions.csv` holds it."""
         return self(inputs).float().softmax(dim=1)
 
-    def loss(self, logits: Tensor, labels: Tensor) -> Tensor:
-        if self.settings.balance:
-            # Logit adjustment (Menon et al., 2021): given the priors, the network does not learn them.
-            logits = logits.float() + self.settings.balance * self._log_counts
-        return F.cross_entropy(logits.float(), labels, label_smoothing=self.settings.label_smoothing)
+    @property
+    def is_fresh(self) -> bool:
+        return not (self.started or getattr(self.network, "was_loaded", False))
 
-    def configure_optimizers(self) -> torch.optim.Optimizer | None:
+    def setup(self, stage: str) -> None:
+        if stage == "fit" and self.is_fresh and self.takes == "images":
+            self.load_pretrained(usual_data_dir())
+            self.started = True
+
+    def configure_optimizers(self) -> Any:
         if not self.learns_by_gradient:
             return None
-        # Lightning cannot clip the gradients of a fused optimiser.
-        fused, bfloat16 = not self.trainer.gradient_clip_val, self.trainer.precision == "bf16-mixed"
-        optimizer = self.settings.build_optimizer(self.network, fused, bfloat16)
+        # Lightning cannot clip the gradients of a fused optimiser, and float16 would scale only Adam's.
+        precision = self.trainer.precision
+        scaled = precision == "16-mixed" and self.settings.optimizer == "muon"
+        fused = not (self.trainer.gradient_clip_val or scaled)
+        optimizer = self.settings.build_optimizer(self, fused, bfloat16=precision == "bf16-mixed")
         self.schedule = Schedule(optimizer, self.settings, self._schedule_state)
+        self._set_rate(0)
         return optimizer
 
-    def on_train_epoch_start(self) -> None:
-        torch.manual_seed(derive_seed(self._data.seed, self.current_epoch, self.global_rank))
+    def on_train_start(self) -> None:
+        if self.settings.needs_counts:
+            loader: Any = self.trainer.train_dataloader
+            if isinstance(loader, Batches):
+                labels = loader.labels[loader.positions.unique()]
+            else:
+                labels = torch.cat([batch[1] for batch in loader])
+            labels = labels if labels.ndim == 1 else labels.argmax(dim=1)
+            self.class_counts.copy_(labels.cpu().bincount(minlength=len(self.class_counts)))
+            if self.settings.class_weights == "balanced":
+                self.class_weights = self.settings.weigh_classes(self.class_counts)
 
     def on_train_batch_start(self, batch: Batch, batch_index: int) -> None:
-        if self.learns_by_gradient:
-            epochs = self.current_epoch + (batch_index + 0.5) / self.trainer.num_training_batches
-            self.schedule.set_progress(epochs / (self.trainer.max_epochs or 1))
+        self._set_rate(self.current_epoch + (batch_index + 0.5) / self.trainer.num_training_batches)
 
     def training_step(self, batch: Batch, batch_index: int) -> Tensor | None:
         inputs, labels = batch
-        logits = self(inputs)
+        logits = self(inputs).float()
         loss = self.loss(logits, labels)
-        self._record("train", loss, logits, labels)
+        self.training_means.update(loss, logits, labels)
         return loss if self.learns_by_gradient else None
 
-    def validation_step(self, batch: Batch, batch_index: int) -> None:
+    def validation_step(self, batch: Batch, batch_index: int, dataloader_idx: int = 0) -> None:
+        """Plain cross-entropy, so that models with different losses can be compared."""
         inputs, labels = batch
         if len(labels):  # a process's share of a batch can be empty
             logits = self(inputs).float()
-            self._record("watched", F.cross_entropy(logits, labels), logits, labels)
+            self.held_out_means.update(F.cross_entropy(logits, labels), logits, labels)
+
+    test_step = validation_step
+
+    def predict_step(self, batch: Batch | Tensor, batch_index: int, dataloader_idx: int = 0) -> Tensor:
+        return self.probabilities(batch if isinstance(batch, Tensor) else batch[0])
+
+    def on_validation_epoch_end(self) -> None:
+        scores = self.held_out_means.take(self.watched)
+        if self.trainer.state.fn == "fit" and not self.trainer.sanity_checking:
+            self._held_out_scores = scores
+        if self.watched == "val":
+            self._log(scores)
+
+    def on_test_epoch_end(self) -> None:
+        self._log(self.held_out_means.take("test"))
 
     def on_train_epoch_end(self) -> None:
-        """Reading the metrics waits for the device, so it happens once an epoch."""
-        row: dict[str, float] = {"epoch": self.epochs_done()}
-        for key, mean in self.means.items():
-            assert isinstance(mean, MeanMetric)
-            stage, name = key.split("_")
-            if stage == "train" or (self._data.watched and self._validated):
-                row[f"{stage if stage == 'train' else self._data.watched}_{name}"] = mean.compute().item()
-            mean.reset()
-        self._validated = False
-        self.history.append(row)
-        if self.learns_by_gradient:
-            # A test fold's loss is only ever shown.
-            self.schedule.end_epoch(row.get("val_loss" if self._data.watched == "val" else "train_loss"))
-
-    def on_fit_start(self) -> None:
-        keep_freed_memory()
-        labels = torch.from_numpy(self._data.samples.labels[self._data.split.train])
-        self._log_counts = labels.bincount(minlength=len(self.settings.classes)).log1p().to(self.device)
-
-    def on_validation_end(self) -> None:
-        self._validated = True
-
-    def epochs_done(self) -> int:
-        """Passes over the training samples, counting the epoch that is ending."""
-        return self.current_epoch + 1
+        self._log(scores := self.training_means.take("train"))
+        self.history.append(row := {"epoch": self.epochs_done()} | scores | self._held_out_scores)
+        self._held_out_scores = {}
+        if hasattr(self, "schedule"):
+            validates = self.watched == "val" and any(self.trainer.num_val_batches)
+            self.schedule.end_epoch(row.get("val_loss" if validates else "train_loss"))
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["history"] = self.history
-        if self.learns_by_gradient:
+        if hasattr(self, "schedule"):
             checkpoint["schedule"] = self.schedule.state_dict()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.history = checkpoint["history"]
         self._schedule_state = checkpoint.get("schedule")
 
-    @property
-    def _data(self) -> Any:
-        return self.trainer.datamodule  # type: ignore[attr-defined]
+    def _log(self, scores: dict[str, float]) -> None:
+        self.log_dict(scores, prog_bar=True, sync_dist=self.trainer.world_size > 1)
 
-    def _record(self, stage: str, loss: Tensor, logits: Tensor, labels: Tensor) -> None:
-        labels = labels if labels.ndim == 1 else labels.argmax(dim=1)
-        hits = (logits.detach().argmax(dim=1) == labels).float()
-        self.means[f"{stage}_loss"].update(loss.detach().expand_as(hits))  # type: ignore[operator]
-        self.means[f"{stage}_accuracy"].update(hits)  # type: ignore[operator]
+    def _set_rate(self, epochs: float) -> None:
+        """A subclass with its own `configure_optimizers` has no schedule of ours."""
+        most_epochs, most_steps = self.trainer.max_epochs or -1, self.trainer.max_steps
+        if hasattr(self, "schedule") and max(most_epochs, most_steps) > 0:
+            by_steps = (self.global_step + 0.5) / most_steps if most_steps > 0 else 0
+            self.schedule.set_progress(max(epochs / most_epochs, by_steps))
+
+
+def _mark_loaded(network: Any, _: object) -> None:
+    network.was_loaded = True
 
 
 class TableClassifier(Classifier):
@@ -178,3 +228,16 @@ class TableClassifier(Classifier):
 
     def initialise(self, inputs: Tensor, labels: Tensor) -> None:
         """Fit whatever follows directly from the training rows, before the first step."""
+
+    def on_train_start(self) -> None:
+        super().on_train_start()
+        if self.is_fresh:
+            loader: Any = self.trainer.train_dataloader
+            self.initialise(*(torch.cat(parts).to(self.device) for parts in zip(*loader, strict=True)))
+            self.started = True
+
+    def validation_step(self, batch: Batch, batch_index: int, dataloader_idx: int = 0) -> None:
+        if self.trainer.sanity_checking and self.is_fresh:  # which comes before it has been fitted
+            self.held_out_means.update(torch.zeros((), device=self.device), *batch)
+        else:
+            super().validation_step(batch, batch_index)

@@ -52,7 +52,7 @@ def fast_cnn(widths: list[int], classes: int) -> nn.Sequential:
 
 class FastCNN(ImageClassifier):
     class Settings(ImageClassifier.Settings):
-        widths: list[PositiveInt] = Field(min_length=2, max_length=4)
+        widths: list[PositiveInt] = Field(default=[32, 64, 128, 256], min_length=2, max_length=4)
 
     settings: Settings
 

@@ -1,7 +1,7 @@
 """What image models share: any image set's size and colours, augmentation, and flips at test time."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import torch
 from pydantic import Field
@@ -43,7 +43,7 @@ class ImageClassifier(Classifier):
     takes = "images"
 
     class Settings(Classifier.Settings):
-        input_size: int = Field(ge=16, le=1024)
+        input_size: int = Field(default=48, ge=16, le=1024)
         growth: list[Annotated[float, Field(gt=0, le=1)]] = Field(default=[1.0], min_length=1)
         augment: Augmentation = Augmentation()
         test_flip: bool = False  # average each answer with that for the mirror image
@@ -53,8 +53,10 @@ class ImageClassifier(Classifier):
 
     settings: Settings
 
-    def __init__(self, **hyperparameters: object) -> None:
+    def __init__(self, **hyperparameters: Any) -> None:
         super().__init__(**hyperparameters)
+        # The side that it last trained at, and so answers at. At any other, a growing network is far worse.
+        self.size = self.settings.input_size
         self.network.to(memory_format=torch.channels_last)
 
     def prepare_inputs(self, inputs: Tensor, device: torch.device, precision: str) -> Tensor:
@@ -63,36 +65,45 @@ class ImageClassifier(Classifier):
             inputs = self.shrink(inputs)
         return inputs.contiguous(memory_format=torch.channels_last)
 
-    def shrink(self, images: Tensor) -> Tensor:
+    def shrink(self, images: Tensor, size: int | None = None) -> Tensor:
         """Small images stay as they are, which saves memory, and are enlarged on their way in."""
-        size = self.settings.input_size
+        size = size or self.settings.input_size
         if images.ndim != 4 or images.shape[-1] <= size:
             return images
         images = torch.cat([resize(part.float(), size).round().byte() for part in images.split(64)])
         return images.contiguous(memory_format=torch.channels_last)
 
-    def training_size(self) -> int:
+    def on_train_epoch_start(self) -> None:
         """Early epochs learn as much from smaller images, which cost less."""
-        growth, epochs_left = self.settings.growth, (self.trainer.max_epochs or 1) - self.current_epoch - 1
-        return self.size_at(growth[-1 - epochs_left * len(growth) // (self.trainer.max_epochs or 1)])
+        growth, epochs = self.settings.growth, max(self.trainer.max_epochs or 1, self.current_epoch + 1)
+        self.size = self.size_at(growth[-1 - (epochs - self.current_epoch - 1) * len(growth) // epochs])
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
+        checkpoint["size"] = self.size
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
+        self.size = checkpoint.get("size", self.settings.input_size)
 
     def size_at(self, share: float) -> int:
         return max(16, round(share * self.settings.input_size))
 
     def on_after_batch_transfer(self, batch: Batch, dataloader_idx: int) -> Batch:
-        images, labels = batch
-        images = self.shrink(images)
+        if self.trainer.predicting:  # its batches need no labels
+            return batch
+        images, labels = self.shrink(batch[0]), batch[1]
         if self.trainer.training and images.ndim == 4:
-            images = self.settings.augment.apply(images, self.training_size())
+            images = self.settings.augment.apply(images, self.size)
             images, labels = self.settings.augment.mix(images, labels, len(self.settings.classes))
         return images, labels
 
     def forward(self, pixels: Tensor) -> Tensor:
         # In training, augmentation has chosen the size.
-        return self.network(pixels if self.training else resize(pixels.float(), self.settings.input_size))
+        return self.network(pixels.float() if self.training else resize(pixels.float(), self.size))
 
     def probabilities(self, pixels: Tensor) -> Tensor:
-        views = [pixels := self.shrink(pixels)]
+        views = [pixels := self.shrink(self.shrink(pixels), self.size)]
         if self.settings.test_crop < 1:
             side = round(self.settings.test_crop * pixels.shape[-1])
             views += [pixels[..., :side, :side], pixels[..., -side:, -side:]]

@@ -4,7 +4,7 @@ import itertools
 import math
 
 import torch
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from fer.models.base import Batch, TableClassifier
@@ -46,10 +46,10 @@ class MLP(TableClassifier):
     """A Lightning epoch costs as much as a hundred of these steps, so each holds `steps_per_epoch`."""
 
     class Settings(TableClassifier.Settings):
-        hidden: list[PositiveInt]
-        steps: PositiveInt
-        steps_per_epoch: PositiveInt
-        standardise: bool
+        hidden: list[PositiveInt] = Field(default=[10])
+        steps: PositiveInt = 10_000
+        steps_per_epoch: PositiveInt = 500
+        standardise: bool = True
 
     settings: Settings
     network: Perceptron
@@ -70,6 +70,8 @@ class MLP(TableClassifier):
     def on_train_batch_start(self, batch: Batch, batch_index: int) -> None:
         """Take all of the epoch's steps but the last, which is Lightning's and is measured."""
         super().on_train_batch_start(batch, batch_index)
+        if self.trainer.num_training_batches > 1:  # a loader of small batches takes one step for each
+            return
         rows, labels = self.network.standardise(batch[0]), batch[1]
         optimizer, layers = self.trainer.optimizers[0], self.network.layers
         for _ in range(self.epochs_done() - self.current_epoch * self.settings.steps_per_epoch - 1):

@@ -41,7 +41,6 @@ class Muon(torch.optim.AdamW):
     ) -> None:
         super().__init__(rest, **adam)
         self.add_param_group({"params": filters, "lr": muon_lr, "momentum": momentum, "normalise": normalise})
-        self._step_supports_amp_scaling = False  # a fused AdamW would unscale only its own gradients
         self.dtype = dtype  # of the orthogonalisation
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:

@@ -1,5 +1,6 @@
 """Optimisers and learning rate schedules."""
 
+import math
 from typing import Any, Literal
 
 import torch
@@ -18,12 +19,13 @@ class MuonSettings(Settings):
 
 
 class Optimization(Settings):
-    optimizer: Literal["adam", "muon"] = "adam"
+    optimizer: Literal["adam", "sgd", "muon"] = "adam"
     lr: PositiveFloat = 0.001
+    momentum: float | None = Field(default=None, ge=0, lt=1)  # of SGD; by default 0.9
     muon: MuonSettings = MuonSettings()
-    weight_decay: NonNegativeFloat = 0  # decoupled, as in AdamW
-    schedule: Literal["constant", "linear", "plateau"] = "constant"
-    warmup: float = Field(default=0.05, gt=0, lt=1)  # the share of a linear schedule that rises
+    weight_decay: NonNegativeFloat = 0  # decoupled, as in AdamW, save under SGD
+    schedule: Literal["constant", "linear", "cosine", "plateau"] = "constant"
+    warmup: float = Field(default=0.05, ge=0, lt=1)  # the share of a linear or cosine schedule that rises
     patience: NonNegativeInt = 5  # the epochs without a lower loss after which a plateau halves the rate
 
     def build_optimizer(
@@ -34,6 +36,9 @@ class Optimization(Settings):
         ]
         if self.optimizer == "adam":
             return torch.optim.AdamW(trained, self.lr, weight_decay=self.weight_decay, fused=fused)
+        if self.optimizer == "sgd":
+            momentum = 0.9 if self.momentum is None else self.momentum
+            return torch.optim.SGD(trained, self.lr, momentum, weight_decay=self.weight_decay, fused=fused)
         # A filter over one channel, as in a grey stem or a depthwise layer, has too little to orthogonalise.
         filters = [parameter for parameter in trained if parameter.ndim == 4 and parameter.shape[1] > 1]
         rest = [parameter for parameter in trained if parameter.ndim != 4 or parameter.shape[1] == 1]
@@ -55,8 +60,11 @@ class Schedule:
             self.plateau.load_state_dict(state)
 
     def set_progress(self, progress: float) -> None:
-        if self.settings.schedule == "linear":
-            share = min(progress / self.settings.warmup, (1 - progress) / (1 - self.settings.warmup))
+        schedule, warmup = self.settings.schedule, self.settings.warmup
+        if schedule in ("linear", "cosine"):
+            left = (1 - progress) / (1 - warmup)
+            falling = left if schedule == "linear" else (1 - math.cos(math.pi * left)) / 2
+            share = progress / warmup if progress < warmup else falling
             for group, peak in zip(self.optimizer.param_groups, self.peaks, strict=True):
                 group["lr"] = peak * share
 

@@ -47,7 +47,7 @@ def resnet_mini(widths: list[int], classes: int) -> nn.Sequential:
 
 class ResNetMini(ImageClassifier):
     class Settings(ImageClassifier.Settings):
-        widths: list[PositiveInt] = Field(min_length=1)
+        widths: list[PositiveInt] = Field(default=[16, 32, 64, 128], min_length=1)
 
     settings: Settings
 

@@ -26,8 +26,8 @@ def shallow_cnn(widths: list[int], dropout: float, input_size: int, classes: int
 
 class ShallowCNN(ImageClassifier):
     class Settings(ImageClassifier.Settings):
-        widths: list[PositiveInt] = Field(min_length=1, max_length=4)
-        dropout: float = Field(ge=0, lt=1)
+        widths: list[PositiveInt] = Field(default=[64, 128, 256, 512], min_length=1, max_length=4)
+        dropout: float = Field(default=0.25, ge=0, lt=1)
 
     settings: Settings
 

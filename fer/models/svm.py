@@ -27,7 +27,7 @@ class PairwiseMachines(nn.Module):
         super().__init__()
         self.classes, self.standardise = classes, Standardise(features)
         for name in ("vectors", "coefficients", "intercepts", "pairs", "gamma"):
-            self.register_buffer(name, torch.empty(0))
+            self.register_buffer(name, torch.empty(0, dtype=torch.float64))
         self.register_load_state_dict_pre_hook(_take_stored_shapes)
 
     def fit(self, rows: Tensor, labels: Tensor, c: float, gamma: float | str) -> None:
@@ -68,8 +68,8 @@ class SVM(TableClassifier):
     learns_by_gradient = False
 
     class Settings(TableClassifier.Settings):
-        c: PositiveFloat
-        gamma: PositiveFloat | Literal["scale"]
+        c: PositiveFloat = 1
+        gamma: PositiveFloat | Literal["scale"] = "scale"
 
     settings: Settings
     network: PairwiseMachines

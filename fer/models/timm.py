@@ -15,17 +15,16 @@ from fer.models.transfer import pretrained
 
 class Timm(ImageClassifier):
     class Settings(ImageClassifier.Settings):
-        backbone: str
+        backbone: str = "resnet18"
+        input_size: int = Field(default=112, ge=16, le=1024)
         lr: PositiveFloat | None = None  # type: ignore[assignment]
-        pretrained: bool
-        drop_path: float = Field(ge=0, lt=1)
+        pretrained: bool = True
+        drop_path: float = Field(default=0, ge=0, lt=1)
 
     settings: Settings
 
     def build_network(self) -> nn.Module:
         name = self.settings.backbone
-        # On a CPU, a transformer trains 1.4 times as fast on a face's few patches without fused attention.
-        timm.layers.set_fused_attn(torch.cuda.is_available())
         try:
             config = timm.get_pretrained_cfg(name, allow_unregistered=False)
             backbone = timm.create_model(name, **self._options())
@@ -42,6 +41,10 @@ class Timm(ImageClassifier):
             ) from error
         assert config is not None
         self._check_patches(backbone)
+        for layer in backbone.modules():
+            # On a CPU, a transformer trains 1.4 times as fast on a face's few patches without it.
+            if hasattr(layer, "fused_attn") and not torch.cuda.is_available():
+                layer.fused_attn = False  # type: ignore[assignment]
         if self.settings.lr is None:
             # Without batch norm, as in transformers and ConvNeXt, a high rate wipes out the pretraining.
             robust = any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.modules())

@@ -5,13 +5,13 @@ import itertools
 from typing import Any, Self
 
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from fer.data.augment import resize
 from fer.errors import FerError
 from fer.feedback import track
-from fer.memory import keep_freed_memory
+from fer.memory import keeping_freed_memory
 from fer.models.arithmetic import autocast
 from fer.models.image import ImageClassifier, Normalise
 
@@ -58,10 +58,11 @@ class TransferClassifier(ImageClassifier):
     """Also takes the features that `prepare_inputs` computed, in place of pixels."""
 
     class Settings(ImageClassifier.Settings):
-        input_size: int = Field(ge=32, le=1024)
-        frozen: bool
-        head: list[PositiveInt]
-        dropout: float = Field(ge=0, lt=1)
+        input_size: int = Field(default=48, ge=32, le=1024)
+        lr: PositiveFloat = 0.0001
+        frozen: bool = True
+        head: list[PositiveInt] = Field(default=[4096, 2048])
+        dropout: float = Field(default=0.5, ge=0, lt=1)
 
     settings: Settings
     network: BackboneAndHead
@@ -94,9 +95,8 @@ class TransferClassifier(ImageClassifier):
     def _compute_features(self, images: Tensor, device: torch.device, precision: str) -> Tensor:
         size = self.settings.input_size
         parts = images.split(max(8, PIXELS_AT_ONCE // size**2))
-        keep_freed_memory()
         self.to(device)
-        with autocast(device, precision):
+        with keeping_freed_memory(), autocast(device, precision):
             features = [
                 self.network.features(resize(self.shrink(part.to(device)).float(), size)).float()
                 for part in track(parts, "Computing the frozen features, once", len(parts))

@@ -13,16 +13,29 @@ from fer.settings import flatten
 
 # Where files lie does not change a model, the fingerprint stands for the data, and loggers only watch.
 NOT_RECIPE = ("fold", "seed", "data_dir", "output_dir", "data.path", "logger")
+ONLY_WATCH = ("ModelCheckpoint", "LearningRateMonitor", "DeviceStatsMonitor")
 KNOWN_BY_NAME = ("init_from", "model.weights")
 ASKED_HARDWARE = ("trainer.accelerator", "trainer.devices", "trainer.num_nodes", "trainer.precision")
 MOST_NAMED = 4  # settings in a model's name, past which only those that are needed stay
-MOST_TELLING = ("model._target_", "model.backbone", "model.input_size", "trainer.max_epochs", "model.")
+MOST_TELLING = (
+    "callbacks",
+    "model._target_",
+    "model.backbone",
+    "model.input_size",
+    "trainer.max_epochs",
+    "model.",
+)
 
 
 def recipe(config: dict[str, Any]) -> dict[str, Any]:
     """Flatten a config to dotted keys, less its fold, seed and paths, and the settings that are not set."""
-    flat = {}
-    for key, value in flatten(config).items():
+    callbacks = {
+        name: {key: value for key, value in settings.items() if key not in ("_target_", "from_python")}
+        for name, settings in (config.get("callbacks") or {}).items()
+        if isinstance(settings, dict) and not str(settings.get("_target_")).endswith(ONLY_WATCH)
+    }
+    flat: dict[str, Any] = {"callbacks": ",".join(callbacks)} if callbacks else {}
+    for key, value in flatten(config | {"callbacks": None} | callbacks).items():
         if value in (None, [], {}) or key in NOT_RECIPE or key.split(".")[0] in NOT_RECIPE:
             continue
         if key in KNOWN_BY_NAME:

@@ -1,39 +1,21 @@
 """What a run's weights have been trained on, through any number of `init_from=`."""
 
-from typing import Any
+import pandas as pd
 
-from pydantic import BaseModel
+from fer.runs import layout
+from fer.runs.reader import Run
+from fer.runs.sample_table import COLUMNS, read_samples
 
-SFEW = {"sfew_pca", "sfew_images", "sfew_faces"}
-FER = {"fer2013", "ferplus"}
+
+def all_samples(run: Run) -> pd.DataFrame:
+    """Those of the run and of the runs behind it, as far as they are known."""
+    tables = [pd.DataFrame(columns=COLUMNS, dtype=str) if run.samples is None else run.samples]
+    if any(earlier.recorded for earlier in run.metrics.lineage):
+        tables.append(read_samples(run.folder / layout.INHERITED))
+    table = pd.concat(tables, ignore_index=True)
+    return table[table["split"] != ""].drop_duplicates(["split", "content", "file", "key"])
 
 
-class Exposure(BaseModel):
-    """One job's data and split."""
-
-    data: str
-    fingerprint: str
-    path: str | None
-    fold: int | None
-    split: list[Any]
-
-    @classmethod
-    def of(cls, config: dict[str, Any], fingerprint: str) -> Exposure:
-        data, fold = config["data"], config["fold"]
-        split = [] if fold is None else [data.get(key) for key in ("split", "split_seed", "validation")]
-        return cls(data=data["name"], fingerprint=fingerprint, path=data.get("path"), fold=fold, split=split)
-
-    def shares_samples_with(self, other: Exposure) -> bool:
-        names, same_path = {self.data, other.data}, bool(self.path) and self.path == other.path
-        return self.fingerprint == other.fingerprint or names <= SFEW or names <= FER or same_path
-
-    def leaks_into(self, other: Exposure) -> bool:
-        """Whether this job may have trained on samples that the other holds out."""
-        names, same_content = {self.data, other.data}, self.fingerprint == other.fingerprint
-        if not self.shares_samples_with(other):
-            return False
-        if (self.fold, self.split) != (other.fold, other.split):
-            return True
-        # Other content is dealt into other folds, save that SFEW's forms share theirs.
-        shared_folds = names <= SFEW and len(names) == 2
-        return not (same_content or shared_folds or (names <= FER and self.fold is None))
+def trained_on(run: Run) -> pd.DataFrame:
+    table = all_samples(run)
+    return table[table["split"] == "train"]

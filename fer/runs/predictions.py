@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Self
 
 import numpy as np
@@ -30,6 +31,30 @@ class Predictions:
     @property
     def accuracy(self) -> float | None:
         return float(self.hits.mean()) if len(self) else None
+
+    @property
+    def confusion(self) -> np.ndarray:
+        """Rows are true classes, and columns predicted ones."""
+        count = len(self.classes)
+        cells = self.labels * count + self.probabilities.argmax(axis=1)
+        return np.bincount(cells, minlength=count**2).reshape(count, count)
+
+    @property
+    def recalls(self) -> list[float | None]:
+        """A class with no samples has none."""
+        return [float(row[at] / row.sum()) if row.any() else None for at, row in enumerate(self.confusion)]
+
+    @property
+    def uar(self) -> float | None:
+        """The unweighted average recall, in which each class counts the same."""
+        return fmean(recall for recall in self.recalls if recall is not None) if len(self) else None
+
+    @property
+    def macro_f1(self) -> float | None:
+        """A class with no samples counts only if it was predicted."""
+        counts = self.confusion
+        sizes = counts.sum(axis=0) + counts.sum(axis=1)
+        return fmean(2 * counts.diagonal()[sizes > 0] / sizes[sizes > 0]) if len(self) else None
 
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(
@@ -62,12 +87,15 @@ class Predictions:
         names = ("ids", "splits", "labels", "probabilities")
         return cls(parts[0].classes, *(np.concatenate([getattr(p, name) for p in parts]) for name in names))
 
-    def write(self, path: Path) -> None:
+    def as_table(self) -> pd.DataFrame:
         table = pd.DataFrame(
             {"id": self.ids, "split": self.splits, "label": np.array(self.classes)[self.labels]}
         )
         table[[f"p_{name}" for name in self.classes]] = self.probabilities
-        write_text(path, table.to_csv(index=False, float_format="%.9g", lineterminator="\n"))
+        return table
+
+    def write(self, path: Path) -> None:
+        write_text(path, self.as_table().to_csv(index=False, float_format="%.9g", lineterminator="\n"))
 
     @classmethod
     def read(cls, path: Path) -> Self:

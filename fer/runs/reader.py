@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from fer.errors import USER_ERRORS, FerError, describe
 from fer.feedback import warn
 from fer.runs import layout
-from fer.runs.lineage import Exposure
+from fer.runs.exposure import Exposure
 from fer.runs.predictions import Predictions
 from fer.runs.sample_table import read_samples
 
@@ -35,6 +35,11 @@ class Metrics(BaseModel):
     seen_test_ids: list[str]
     hardware: dict[str, Any]
     lineage: list[Exposure] = []
+    # Format 1 has none of these.
+    framing: dict[str, Any] | None = None
+    checkpoint_sha256: str | None = None
+    operations: int | None = None
+    predict_seconds: float | None = None
 
 
 def read_config(folder: Path) -> dict[str, Any]:
@@ -57,6 +62,7 @@ class Run:
     config: dict[str, Any]
     metrics: Metrics
     predictions: Predictions
+    recovered: pd.DataFrame | None = None  # the samples of a run of format 1, from its data
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -83,7 +89,9 @@ class Run:
     @cached_property
     def samples(self) -> pd.DataFrame | None:
         """A row for each sample of the data, as `sample_table` describes. Format 1 stored none."""
-        return None if self.metrics.format_version == 1 else read_samples(self.folder / layout.SAMPLES)
+        return (
+            self.recovered if self.metrics.format_version == 1 else read_samples(self.folder / layout.SAMPLES)
+        )
 
 
 def find_runs(output_dir: Path) -> tuple[list[Run], list[str]]:

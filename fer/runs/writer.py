@@ -1,6 +1,5 @@
 """Writes a run folder."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,10 +12,9 @@ import yaml
 from filelock import FileLock, Timeout
 
 from fer.errors import FerError
-from fer.files import new_folder, write_json, write_text
+from fer.files import new_folder, slug, write_json, write_text
 from fer.runs import layout
 from fer.runs.predictions import Predictions
-from fer.runs.reader import Run
 
 RESUME_ONLY = ("optimizer_states", "lr_schedulers", "callbacks")
 
@@ -26,10 +24,12 @@ class RunWriter:
     folder: Path
 
     @classmethod
-    def create(cls, config: dict[str, Any]) -> Self:
-        fold = "" if config["fold"] is None else f"_fold{config['fold']}"
-        name = f"{config['model']['name']}_{config['data']['name']}{fold}_seed{config['seed']}"
-        run = cls(new_folder(Path(str(config["output_dir"])).expanduser(), name))
+    def create(cls, config: dict[str, Any], settings: str) -> Self:
+        """What tells a run from its neighbours leads its name, as TensorBoard has room for little more."""
+        fold = "" if config["fold"] is None else f"fold{config['fold']}"
+        parts = (config["model"]["name"], fold, f"seed{config['seed']}", settings, config["data"]["name"])
+        name = f"{slug('_'.join(map(str, filter(None, parts))))[:90]}_{datetime.now():%Y%m%d-%H%M%S}"
+        run = cls(new_folder(Path(str(config["output_dir"])).expanduser(), name, dated=False))
         run.write_config(config)  # at once, so that the folder can be resumed
         return run
 
@@ -45,10 +45,6 @@ class RunWriter:
     def finished(self) -> bool:
         return (self.folder / layout.METRICS).exists()
 
-    def read_metrics(self) -> dict[str, Any]:
-        Run.read(self.folder)  # which names any damage
-        return json.loads((self.folder / layout.METRICS).read_bytes())
-
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Keep other jobs out. The system drops the lock if this one dies."""
@@ -62,11 +58,11 @@ class RunWriter:
     def write_config(self, config: dict[str, Any]) -> None:
         write_text(self.folder / layout.CONFIG, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
 
-    def settle_best(self, last: dict[str, Any]) -> dict[str, Any]:
-        """Return the best checkpoint. If validation chose none, the best is the last."""
+    def settle_best(self, last: dict[str, Any], chosen: bool) -> dict[str, Any]:
+        """Return the best checkpoint. Unless validation has `chosen` one, the best is the last."""
         from fer.runs.checkpoints import load_checkpoint, save_checkpoint  # imports PyTorch
 
-        if self.best_checkpoint.exists():
+        if chosen:
             return load_checkpoint(self.best_checkpoint)
         save_checkpoint({key: last[key] for key in last if key not in RESUME_ONLY}, self.best_checkpoint)
         return last

@@ -1,21 +1,65 @@
-"""What happens around the steps: the progress bar, and each epoch's record and checkpoints."""
+"""What happens around the steps: seeds, the progress bar, and each epoch's record and checkpoints."""
 
 import math
+import multiprocessing
+import tempfile
 import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any, cast
 
+import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.callbacks import Checkpoint
 
+from fer.data.datamodule import derive_seed
 from fer.errors import FerError
 from fer.feedback import DISPLAY, Bar
+from fer.memory import keeping_freed_memory
 from fer.models.base import Classifier
+from fer.quiet import quiet_lightning
 from fer.runs.writer import RunWriter
 
 
 def last_epoch(module: LightningModule) -> dict[str, float]:
     history = cast(Classifier, module).history
     return history[-1] if history else {}
+
+
+class SeedEachEpoch(Callback):
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+
+    def on_train_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
+        torch.manual_seed(derive_seed(self.seed, trainer.current_epoch, trainer.global_rank))
+
+
+class SpawnedProcess(Callback):
+    """A spawned process inherits nothing, and its exceptions come back only as text."""
+
+    def __init__(self, fault: Path) -> None:
+        self.fault = fault
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """This is its first chance to act in that process, which is ours to change."""
+        self.__dict__ |= state
+        if multiprocessing.current_process().name != "MainProcess":
+            self.lasting = ExitStack()
+            self.lasting.enter_context(quiet_lightning())
+            self.lasting.enter_context(keeping_freed_memory())
+
+    def on_exception(self, trainer: Trainer, module: LightningModule, exception: BaseException) -> None:
+        if isinstance(exception, FerError):
+            self.fault.write_bytes(str(exception).encode(errors="backslashreplace"))
+
+    @classmethod
+    @contextmanager
+    def watching(cls, trainer: Trainer) -> Iterator[Callable[[], FerError | None]]:
+        with tempfile.TemporaryDirectory() as scratch:
+            fault = Path(scratch, "fault")
+            trainer.callbacks.insert(0, cls(fault))  # type: ignore[attr-defined]
+            yield lambda: FerError(fault.read_bytes().decode()) if fault.exists() else None
 
 
 class Progress(Callback):
@@ -64,8 +108,8 @@ class EpochRecorder(Checkpoint):
                 "Lower model.lr, or use trainer.precision=32."
             )
         epoch = int(scores.pop("epoch"))
-        for logger in trainer.loggers:
-            logger.log_metrics({name.replace("_", "/"): value for name, value in scores.items()}, epoch)
+        if trainer.logger:  # the run's own, which comes first
+            trainer.logger.log_metrics({key.replace("_", "/"): value for key, value in scores.items()}, epoch)
         before, self.clock = self.clock, time.perf_counter()
         self.state["seconds"] += self.clock - before
         # The best goes first: a run that dies between the two repeats this epoch, and writes both again.

@@ -1,24 +1,29 @@
 """A job's model, its Trainer, and the epochs that they run together."""
 
+import copy
+import math
+import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import torch
-from pytorch_lightning import Callback
+from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.loggers import Logger
 from torch import Tensor
 
+from fer.data.augment import resize
 from fer.data.datamodule import DataModule
 from fer.errors import FerError
+from fer.memory import keeping_freed_memory
 from fer.models.arithmetic import one_thread
 from fer.models.base import Classifier, TableClassifier
-from fer.quiet import quiet_lightning
+from fer.models.image import ImageClassifier
 from fer.runs.writer import RunWriter
 from fer.training.building import build, named_class
-from fer.training.callbacks import EpochRecorder, Progress
+from fer.training.callbacks import EpochRecorder, Progress, SeedEachEpoch
+from fer.training.extras import build_extras, check_monitors
 from fer.training.tensorboard import RunLogger
 from fer.training.trainer import TrainerSettings, build_trainer, fit
 
@@ -26,7 +31,6 @@ from fer.training.trainer import TrainerSettings, build_trainer, fit
 class Fitting:
     """`callbacks` and `loggers` are the caller's own, and join those that the config names."""
 
-    @quiet_lightning()
     def __init__(
         self,
         config: dict[str, Any],
@@ -34,11 +38,11 @@ class Fitting:
         callbacks: Sequence[Callback] = (),
         loggers: Sequence[Logger] = (),
     ) -> None:
-        self.config, self.data, self.loggers = config, data, loggers
-        self.hardware = TrainerSettings.checked(config["trainer"], "trainer.").on_this_machine()
+        self.config, self.data, self.callbacks, self.loggers = config, data, callbacks, loggers
         self.model, self.inputs = self._build_model()
+        self.hardware = TrainerSettings.checked(config["trainer"], "trainer.").on_this_machine(self.model)
         self.recorder = EpochRecorder(data.samples.fingerprint, keep_best=data.fold is None)
-        self.trainer = build_trainer(self.hardware, self.model, [Progress(), *callbacks, self.recorder])
+        self.trainer = self._build_trainer(Path(tempfile.gettempdir()))  # which checks its settings
 
     @property
     def device(self) -> torch.device:
@@ -50,30 +54,48 @@ class Fitting:
         if isinstance(self.model, TableClassifier):
             train = self.data.split.train
             self.model.initialise(self.inputs[train], torch.from_numpy(self.data.samples.labels[train]))
+        self.model.started = True
 
-    @quiet_lightning()
+    def plan_epochs(self) -> None:
+        """Once the split is final."""
+        model, data, count = self.model, self.data, len(self.data.split.train)
+        # A test fold is scored after each epoch for its curves, and picks nothing.
+        data.watched = model.watched = "val" if data.fold is None or len(data.split.val) else "test"
+        data.batch_size, data.passes = model.batch_size_for(count), model.passes_for(count)
+        data.seed = self.config["seed"]
+        check_monitors(self.trainer, validates=bool(len(data.split.val)))
+        batches = math.ceil(count * data.passes / (data.batch_size or count))
+        smallest = count * data.passes // batches // self.trainer.world_size
+        if smallest < 2 and isinstance(model, ImageClassifier):
+            side = model.size_at(min(model.settings.growth))
+            try:
+                copy.deepcopy(model.network).train()(resize(self.inputs[:1].float(), side))
+            except ValueError as error:
+                raise FerError(
+                    "Batch norm needs more than one sample a step. Raise model.batch_size."
+                ) from error
+
     def fit(self, run: RunWriter | None, checkpoint: Path | None) -> float:
         """Return the seconds that the inputs took to prepare. The checkpoints count the rest.
 
         With no `run`, share the steps of a job that another process writes.
         """
-        self.recorder.run = run or RunWriter(Path())  # Lightning saves in the first process only
-        if run:
-            self.logger = RunLogger(run.folder)
-            self.trainer.loggers = [self.logger, *self.loggers]
         started = time.perf_counter()
         self.inputs = self.model.prepare_inputs(self.inputs, self.device, self.hardware.precision)
-        seconds = time.perf_counter() - started
-        model, count = self.model, len(self.data.split.train)
-        self.data.serve(
-            self.inputs, model.batch_size_for(count), self.config["seed"], model.passes_for(count)
-        )
-        with one_thread() if self.model.takes == "features" else nullcontext():
-            fit(self.trainer, self.model, self.data, checkpoint)
+        self.data.inputs, seconds = self.inputs, time.perf_counter() - started
+        with tempfile.TemporaryDirectory() as scratch:
+            self.recorder.run = run or RunWriter(Path(scratch))
+            self.logger = RunLogger(self.recorder.run.folder)
+            self.trainer = self._build_trainer(self.recorder.run.folder, self.logger)
+            with one_thread() if self.model.takes == "features" else keeping_freed_memory():
+                fit(self.trainer, self.model, self.data, checkpoint)
         return seconds
 
-    def log_result(self, metrics: dict[str, Any]) -> None:
-        self.logger.log_result(self.config, metrics)
+    def _build_trainer(self, folder: Path, *loggers: Logger) -> Trainer:
+        callbacks = [*build_extras(self.config, "callbacks", Callback, folder), *self.callbacks]
+        callbacks = [SeedEachEpoch(self.config["seed"]), Progress(), *callbacks, self.recorder]
+        all_loggers = [*loggers, *build_extras(self.config, "logger", Logger, folder), *self.loggers]
+        return build_trainer(self.hardware, self.model, folder, callbacks, all_loggers)
 
     def _build_model(self) -> tuple[Classifier, Tensor]:
         model, samples = self.config["model"], self.data.samples

@@ -47,6 +47,16 @@ def has_bfloat16(accelerator: str) -> bool:
     return accelerator == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
 
 
+def device_for(model: torch.nn.Module) -> torch.device:
+    """The fastest that it can answer on. Apple's MPS has no float64, which the closed forms compute in."""
+    accelerator = choose_accelerator("auto")
+    return torch.device("cpu" if accelerator == "mps" and needs_float64(model) else accelerator)
+
+
+def needs_float64(model: torch.nn.Module) -> bool:
+    return any(tensor.dtype == torch.float64 for tensor in model.state_dict().values())
+
+
 def describe_hardware(device: torch.device) -> dict[str, Any]:
     cpuinfo = Path("/proc/cpuinfo")
     processor = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None

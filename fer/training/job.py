@@ -1,35 +1,38 @@
 """One job: from a config to a finished run folder."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from pydantic import Field
 from pytorch_lightning import Callback
 from pytorch_lightning.loggers import Logger
 
 from fer.data.datamodule import DataModule
-from fer.data.splits import seen_in_training
+from fer.data.splits import Split
 from fer.errors import FerError
 from fer.quiet import quiet_lightning
 from fer.runs import layout
-from fer.runs.checkpoints import load_checkpoint
-from fer.runs.lineage import Exposure
+from fer.runs.checkpoints import checksum, load_checkpoint
+from fer.runs.exposure import Exposure
 from fer.runs.predictions import Predictions
-from fer.runs.sample_table import write_samples
+from fer.runs.reader import Run
+from fer.runs.sample_table import read_samples, write_samples
 from fer.runs.writer import RunWriter
 from fer.settings import Settings
-from fer.training.building import build
+from fer.training.building import build, matching_data
 from fer.training.callbacks import EpochRecorder
 from fer.training.fitting import Fitting
 from fer.training.hardware import describe_hardware
-from fer.training.records import sample_table
-from fer.training.scores import predict, score
-from fer.training.warm_start import warm_start
+from fer.training.holding_out import describe_data, leak_free_split
+from fer.training.scores import cost_of_one, predict, score
+from fer.training.warm_start import ancestry, warm_start
 
 LIBRARIES = ("ferlab", "torch", "pytorch-lightning", "timm", "numpy", "scikit-learn")
 
@@ -42,10 +45,17 @@ class JobSettings(Settings):
     init_from: str | None
 
 
+@contextmanager
+def _leaving_no_trace() -> Iterator[None]:
+    """The caller keeps its loggers, its warning filters and its random numbers."""
+    with quiet_lightning(), torch.random.fork_rng(devices=[]):
+        yield
+
+
 class TrainingJob:
     """Creating a job checks its settings, data and weights, so a job that cannot work leaves no folder."""
 
-    @quiet_lightning()
+    @_leaving_no_trace()
     def __init__(
         self,
         config: dict[str, Any],
@@ -54,10 +64,9 @@ class TrainingJob:
         loggers: Sequence[Logger] = (),
     ) -> None:
         self.settings = JobSettings.checked({key: config.get(key) for key in JobSettings.model_fields})
-        self.data: DataModule = build(
-            config["data"], DataModule, data_dir=self.settings.data_dir, fold=self.settings.fold
-        )
-        self.data.load()
+        self.checkpoint = resumed.last_checkpoint if resumed and resumed.last_checkpoint.exists() else None
+        stored = load_checkpoint(self.checkpoint) if self.checkpoint else None
+        self.data = self._load_data(config["data"], stored)
         self.config: dict[str, Any] = config | {
             "fold": self.data.fold,
             "data_dir": str(self.data.data_dir.absolute()),
@@ -67,28 +76,27 @@ class TrainingJob:
                 self.config[group] = config[group] | {key: str(Path(str(path)).expanduser().absolute())}
         self.fitting = Fitting(self.config, self.data, callbacks, loggers)
         self.model = self.fitting.model
-        self.checkpoint = resumed.last_checkpoint if resumed and resumed.last_checkpoint.exists() else None
-        if self.checkpoint:
-            self._restore(self.checkpoint)
-        elif self.settings.init_from:
-            source = Path(self.settings.init_from).expanduser().absolute()
-            self.config["init_from"] = str(source)
-            lineage = warm_start(self.model, source, Exposure.of(self.config, self.data.samples.fingerprint))
-            self.fitting.recorder.state["lineage"] = [exposure.model_dump() for exposure in lineage]
+        self.inherited: pd.DataFrame | None = None
+        if resumed and stored:
+            self._restore(resumed.folder, stored)
         else:
-            self.fitting.start_fresh()
+            self._start()
+        self.fitting.plan_epochs()
 
+    @_leaving_no_trace()
     def assist(self) -> None:
         """Share the steps of a job that another process writes."""
         if self.model.learns_by_gradient:
             self.fitting.fit(None, self.checkpoint)
 
-    @quiet_lightning()
-    def train(self, run: RunWriter) -> dict[str, Any]:
-        """Return the metrics."""
+    @_leaving_no_trace()
+    def train(self, run: RunWriter) -> None:
         run.write_config(self.config)
-        write_samples(run.folder / layout.SAMPLES, sample_table(self.data.samples, self.data.split))
-        preparation_seconds, device = self.fitting.fit(run, self.checkpoint), self.fitting.device
+        table, about_data = describe_data(self.data.samples, self.data.split, self.inherited)
+        write_samples(run.folder / layout.SAMPLES, table)
+        if self.inherited is not None:
+            write_samples(run.folder / layout.INHERITED, self.inherited)
+        preparation_seconds = self.fitting.fit(run, self.checkpoint)
 
         # From here on one process works, from the checkpoints, so each sample is scored once.
         if not run.last_checkpoint.exists():
@@ -96,28 +104,59 @@ class TrainingJob:
                 "The trainer stopped before one whole epoch. Remove the setting that cuts it short."
             )
         last = load_checkpoint(run.last_checkpoint)
-        best = run.settle_best(last)
+        state = EpochRecorder.state_in(last)
+        best = run.settle_best(last, chosen=state["best_accuracy"] >= 0)
         self.model.load_state_dict(best["state_dict"])
-        predictions = self._predict(device)
-        metrics = self._describe(predictions, device) | {
-            "train_seconds": preparation_seconds + EpochRecorder.state_in(last)["seconds"],
-            "lineage": EpochRecorder.state_in(last).get("lineage", []),
+        self.model.on_load_checkpoint(best)
+        predictions = self._predict()
+        metrics = self._describe(predictions) | {
+            "test_accuracy_unseen": predictions.only("test").without(about_data["seen_test_ids"]).accuracy,
+            "train_seconds": preparation_seconds + state["seconds"],
+            "lineage": state.get("lineage", []),
             "epochs": last["history"][-1]["epoch"],
             "reported_epoch": best["history"][-1]["epoch"],
+            "checkpoint_sha256": checksum(run.best_checkpoint),
         }
-        self.fitting.log_result(metrics)
-        run.finish(predictions, last["history"], metrics)
-        return metrics
+        self.fitting.logger.log_result(self.config, metrics)
+        run.finish(predictions, last["history"], metrics | about_data)
 
-    def _restore(self, path: Path) -> None:
-        checkpoint = load_checkpoint(path)
-        if EpochRecorder.state_in(checkpoint)["fingerprint"] != self.data.samples.fingerprint:
-            raise FerError(f"The data is not what {path} was trained on. Restore it, or start a new run.")
+    def _load_data(self, config: dict[str, Any], checkpoint: dict[str, Any] | None) -> DataModule:
+        data_dir, fold = self.settings.data_dir, self.settings.fold
+        if not checkpoint:
+            data = build(config, DataModule, data_dir=data_dir, fold=fold)
+            data.load()
+            return data
+        fingerprint = EpochRecorder.state_in(checkpoint)["fingerprint"]
+        if not (data := matching_data(config, fingerprint, data_dir, fold)):
+            raise FerError(
+                f"The data is not what {self.checkpoint} was trained on. Restore it, or start anew."
+            )
+        return data
+
+    def _start(self) -> None:
+        if self.settings.init_from:
+            source = Run.read(Path(self.settings.init_from).expanduser().absolute())
+            self.config["init_from"] = str(source.folder)
+            exposure = Exposure.of(self.config, self.data.samples.fingerprint)
+            lineage, self.inherited = ancestry(source, exposure, self.data.data_dir)
+            self.fitting.recorder.state["lineage"] = [exposure.model_dump() for exposure in lineage]
+            warm_start(self.model, source.folder)
+        self.data.split = leak_free_split(self.data, self.inherited)
+        if not self.settings.init_from:
+            self.fitting.start_fresh()
+
+    def _restore(self, folder: Path, checkpoint: dict[str, Any]) -> None:
         if (done := checkpoint["epoch"] + 1) > (self.fitting.trainer.max_epochs or done):
-            raise FerError(f"{path} has already done {done} epochs. Set trainer.max_epochs to that or more.")
+            raise FerError(
+                f"{folder} has already done {done} epochs. Set trainer.max_epochs to that or more."
+            )
         self.model.load_state_dict(checkpoint["state_dict"])
+        if (folder / layout.SAMPLES).exists():  # format 1 has none, and took the data's split as it was
+            self.data.split = Split.named(read_samples(folder / layout.SAMPLES)["split"].to_numpy())
+        if any(earlier.get("recorded") for earlier in EpochRecorder.state_in(checkpoint).get("lineage", [])):
+            self.inherited = read_samples(folder / layout.INHERITED)
 
-    def _predict(self, device: torch.device) -> Predictions:
+    def _predict(self) -> Predictions:
         samples, split = self.data.samples, self.data.split
         held_out = np.concatenate([split.val, split.test])
         return Predictions(
@@ -125,30 +164,24 @@ class TrainingJob:
             ids=samples.ids[held_out],
             splits=np.repeat(["val", "test"], [len(split.val), len(split.test)]),
             labels=samples.labels[held_out],
-            probabilities=predict(self.model, self.fitting.inputs, device, held_out),
+            probabilities=predict(self.model, self.fitting.inputs, self.fitting.device, held_out),
         )
 
-    def _describe(self, predictions: Predictions, device: torch.device) -> dict[str, Any]:
-        samples, split = self.data.samples, self.data.split
-        metrics: dict[str, Any] = {
+    def _describe(self, predictions: Predictions) -> dict[str, Any]:
+        samples, fitting = self.data.samples, self.fitting
+        example = torch.tensor(getattr(samples, self.model.takes)[self.data.split.train[:1]])
+        return {
             "data": self.config["data"]["name"],
             "model": self.config["model"]["name"],
             "fold": self.data.fold,
             "seed": self.settings.seed,
-        }
-        for name in ("val", "test"):
-            if len(part := predictions.only(name)):
-                scores = score(part.probabilities, part.labels, part.classes)
-                metrics |= {f"{name}_{key}": value for key, value in scores.items()}
-        seen = samples.ids[split.test][seen_in_training(samples, split)].tolist()
-        return metrics | {
-            "test_accuracy_unseen": predictions.only("test").without(seen).accuracy,
+            **score(predictions),
             "classes": list(samples.classes),
-            "samples": {name: len(positions) for name, positions in split._asdict().items()},
+            "samples": {name: len(positions) for name, positions in self.data.split._asdict().items()},
             "fingerprint": samples.fingerprint,
             "parameters": sum(parameter.numel() for parameter in self.model.parameters()),
-            "hardware": describe_hardware(device)
-            | {"precision": self.fitting.hardware.precision, "processes": self.fitting.trainer.world_size},
+            **cost_of_one(self.model, example.to(fitting.device)),
+            "hardware": describe_hardware(fitting.device)
+            | {"precision": fitting.hardware.precision, "processes": fitting.trainer.world_size},
             "versions": {"python": platform.python_version()} | {n: metadata.version(n) for n in LIBRARIES},
-            "seen_test_ids": seen,
         }

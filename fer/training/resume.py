@@ -20,7 +20,7 @@ def resumed_config(
 ) -> dict[str, Any]:
     """Take the stored config, with the values in `typed` that `overrides` name."""
     config = read_config(folder)
-    check_trust(folder, config, trust)
+    check_trust(folder, config, trust, "model", "data", "callbacks", "logger")
     for override in overrides:
         key = override.partition("=")[0].lstrip("+~")
         if key.startswith(MAY_CHANGE):

@@ -1,20 +1,17 @@
 """A trained model's probabilities, and their scores."""
 
-from collections.abc import Sequence
+import timeit
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torchmetrics.functional.classification import (
-    multiclass_confusion_matrix,
-    multiclass_f1_score,
-    multiclass_recall,
-)
+from torch.utils.flop_counter import FlopCounterMode
 
 from fer.errors import FerError
 from fer.feedback import track
 from fer.models.base import Classifier
+from fer.runs.predictions import Predictions
 
 
 @torch.no_grad()
@@ -36,14 +33,26 @@ def predict(
     return probabilities
 
 
-def score(probabilities: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> dict[str, Any]:
-    """A class with no samples has no recall. It counts in macro F1 only if it was predicted."""
-    answers = (torch.tensor(probabilities.argmax(axis=1)), torch.tensor(labels), len(classes))
-    confusion = multiclass_confusion_matrix(*answers)
-    recalls = multiclass_recall(*answers, average=None).tolist()
-    return {
-        "accuracy": confusion.trace().item() / len(labels),
-        "macro_f1": multiclass_f1_score(*answers).item(),
-        "recall": {name: recalls[row] if confusion[row].any() else None for row, name in enumerate(classes)},
-        "confusion": confusion.tolist(),
-    }
+def score(predictions: Predictions) -> dict[str, Any]:
+    scores: dict[str, Any] = {}
+    for split in ("val", "test"):
+        if len(part := predictions.only(split)):
+            scores |= {
+                f"{split}_accuracy": part.accuracy,
+                f"{split}_uar": part.uar,
+                f"{split}_macro_f1": part.macro_f1,
+                f"{split}_recall": dict(zip(part.classes, part.recalls, strict=True)),
+                f"{split}_confusion": part.confusion.tolist(),
+            }
+    return scores
+
+
+@torch.no_grad()
+def cost_of_one(model: Classifier, example: Tensor) -> dict[str, Any]:
+    """The multiply-adds and the seconds that one sample's answer takes, with all of its views."""
+    seconds = min(timeit.repeat(lambda: model.probabilities(example).cpu(), number=1, repeat=4))
+    if not model.learns_by_gradient:  # the counter knows layers, and not a closed form's steps
+        return {"predict_seconds": seconds}
+    with FlopCounterMode(display=False) as counter:
+        model.probabilities(example)
+    return {"predict_seconds": seconds, "operations": counter.get_total_flops() // 2}

@@ -1,12 +1,16 @@
 """A run's TensorBoard events, which lie directly in its folder."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pytorch_lightning.loggers import TensorBoardLogger
+from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
 from fer.runs.confusion import confusion_figure
 from fer.runs.identity import recipe
+
+BY_EPOCH = ("epoch", "train_loss", "train_accuracy", "val_loss", "val_accuracy")
 
 
 class RunLogger(TensorBoardLogger):
@@ -16,18 +20,21 @@ class RunLogger(TensorBoardLogger):
     def save(self) -> None:
         """Write no `hparams.yaml`: the run has `config.yaml`."""
 
+    def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
+        """Lightning counts steps. The scores of the history come a second time, by epoch."""
+        super().log_metrics({name: value for name, value in metrics.items() if name not in BY_EPOCH}, step)
+
     def log_result(self, config: dict[str, Any], metrics: dict[str, Any]) -> None:
         settings = recipe(config) | {"fold": str(metrics["fold"]), "seed": metrics["seed"]}
-        # The same columns for every run, so that TensorBoard's table can sort by them.
-        names = [f"{split}_{name}" for split in ("val", "test") for name in ("accuracy", "macro_f1")]
-        final = {f"final/{name}": metrics.get(name, float("nan")) for name in names}
-        self.log_hyperparams({key: _cell(value) for key, value in settings.items()}, final)
+        # With no list of columns, TensorBoard takes those of all runs, and leaves a cell empty if need be.
+        cells = {
+            key: value if isinstance(value, int | float) else str(value) for key, value in settings.items()
+        }
         for split in ("val", "test"):
             if counts := metrics.get(f"{split}_confusion"):
+                for name in (f"{split}_accuracy", f"{split}_uar", f"{split}_macro_f1"):
+                    self.experiment.add_scalar(f"final/{name}", metrics[name])
                 figure = confusion_figure(counts, metrics["classes"])
                 self.experiment.add_image(f"confusion/{split}", figure, dataformats="HWC")
+        self.experiment.file_writer.add_summary(hparams_pb(cells, trial_id=Path(self.save_dir).name))
         self.experiment.close()
-
-
-def _cell(value: Any) -> Any:
-    return value if isinstance(value, int | float) else str(value)

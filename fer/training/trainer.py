@@ -1,23 +1,40 @@
 """Builds Lightning's Trainer from the `trainer` config."""
 
+import inspect
 import math
-import re
+import os
+import signal
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import ConfigDict, PositiveInt
 from pytorch_lightning import Callback, Trainer
-from pytorch_lightning.plugins import TorchCheckpointIO
+from pytorch_lightning.loggers import Logger
+from pytorch_lightning.plugins import LayerSync, TorchCheckpointIO
+from pytorch_lightning.plugins.environments import LightningEnvironment, SLURMEnvironment
 from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException
+from torch import nn
 from torch.multiprocessing.spawn import ProcessRaisedException
 
 from fer.data.datamodule import DataModule
 from fer.errors import FerError
 from fer.models.base import Classifier
 from fer.runs.checkpoints import save_checkpoint
-from fer.settings import Settings
-from fer.training.hardware import choose_accelerator, choose_precision
-from fer.training.launch import started_by_launcher
+from fer.settings import Settings, UnknownSettingError
+from fer.training.callbacks import SpawnedProcess
+from fer.training.hardware import choose_accelerator, choose_precision, needs_float64
+from fer.training.launch import device_count, launcher
+
+# A run folder needs these as they are. The user's own come through `callbacks=` and `logger=`.
+OURS = (
+    "callbacks",
+    "logger",
+    "plugins",
+    "default_root_dir",
+    "enable_checkpointing",
+    "use_distributed_sampler",
+)
 
 
 class TrainerSettings(Settings):
@@ -30,10 +47,20 @@ class TrainerSettings(Settings):
     max_epochs: PositiveInt | None
     check_val_every_n_epoch: PositiveInt = 1
 
-    def on_this_machine(self) -> TrainerSettings:
+    def on_this_machine(self, model: Classifier) -> TrainerSettings:
+        for key in self.model_extra or ():
+            if key in OURS:
+                raise FerError(f"ferlab sets trainer.{key}. Use callbacks=, logger= or output_dir= instead.")
+            if key not in (known := inspect.signature(Trainer).parameters):
+                raise UnknownSettingError(f"trainer.{key}", (f"trainer.{name}" for name in known))
         accelerator = choose_accelerator(self.accelerator)
-        precision = choose_precision(self.precision, accelerator)
-        return self.model_copy(update={"accelerator": accelerator, "precision": precision})
+        if accelerator == "mps" and needs_float64(model):  # which it lacks
+            accelerator = "cpu"
+        changes: dict[str, Any] = {"accelerator": accelerator}
+        if launcher(self.model_dump()) == "torchrun" and (self.devices, self.num_nodes) == (1, 1):
+            changes["devices"] = int(os.environ["LOCAL_WORLD_SIZE"])
+            changes["num_nodes"] = int(os.environ["WORLD_SIZE"]) // changes["devices"]
+        return self.model_copy(update=changes | {"precision": choose_precision(self.precision, accelerator)})
 
 
 class WholeCheckpoints(TorchCheckpointIO):
@@ -43,55 +70,80 @@ class WholeCheckpoints(TorchCheckpointIO):
         save_checkpoint(checkpoint, path)
 
 
-def build_trainer(settings: TrainerSettings, model: Classifier, callbacks: list[Callback]) -> Trainer:
-    options = settings.model_dump()
+class SharedBatchNorm(LayerSync):
+    """Lightning's own drops the activation that timm keeps inside `BatchNormAct2d`."""
+
+    def apply(self, model: nn.Module) -> nn.Module:
+        from timm.layers import convert_sync_batchnorm  # slow to import
+
+        return convert_sync_batchnorm(model)
+
+    def revert(self, model: nn.Module) -> nn.Module:
+        return model  # out of training, it is plain batch norm
+
+
+def build_trainer(
+    settings: TrainerSettings,
+    model: Classifier,
+    folder: Path,
+    callbacks: Sequence[Callback],
+    loggers: Sequence[Logger],
+) -> Trainer:
+    """`folder` is the job's own, so it has no stray `hpc_ckpt_*.ckpt` for Lightning to resume from."""
+    options: dict[str, Any] = {
+        "enable_progress_bar": False,
+        "enable_model_summary": False,
+        "num_sanity_val_steps": 0,
+    }
+    options |= settings.model_dump()
     limits = [limit for limit in (settings.max_epochs, model.epoch_limit()) if limit]
-    if not model.learns_by_gradient:
-        options |= {"devices": 1, "num_nodes": 1, "max_epochs": 1}
-    elif limits:
-        options["max_epochs"] = min(limits)
-    else:
+    if model.learns_by_gradient and not limits:
         raise FerError("trainer.max_epochs is not set. Give it a number.")
+    epochs = min(limits) if model.learns_by_gradient else 1
     # Lightning would skip the last epoch, which under a decaying rate is the best.
-    options["check_val_every_n_epoch"] = math.gcd(settings.check_val_every_n_epoch, options["max_epochs"])
-    if options["num_nodes"] > 1 and not started_by_launcher():
-        raise FerError("trainer.num_nodes above 1 needs torchrun or SLURM to start a process on each node.")
-    if options["devices"] != 1 or options["num_nodes"] > 1:
+    changes: dict[str, Any] = {
+        "max_epochs": epochs,
+        "check_val_every_n_epoch": math.gcd(settings.check_val_every_n_epoch, epochs),
+    }
+    started_by = launcher(options) if model.learns_by_gradient else None
+    if not model.learns_by_gradient:
+        changes |= {"devices": 1, "num_nodes": 1}
+    elif settings.num_nodes > 1 and not started_by:
+        raise FerError("trainer.num_nodes above 1 needs torchrun or srun to start a process on each node.")
+    elif "strategy" not in options and (device_count(settings.devices) != 1 or settings.num_nodes > 1):
         # `ddp` on its own would start the script again, and with it the whole sweep.
-        options.setdefault("strategy", "ddp" if started_by_launcher() else "ddp_spawn")
+        changes["strategy"] = "ddp" if started_by else "ddp_spawn"
+    plugins: list[Any] = [WholeCheckpoints(), *[SharedBatchNorm()] * options.pop("sync_batchnorm", False)]
     try:
+        if started_by != "torchrun":  # left to itself, Lightning takes its ranks from any SLURM job
+            plugins.append(SLURMEnvironment(auto_requeue=False) if started_by else LightningEnvironment())
         return Trainer(
-            callbacks=callbacks,
-            plugins=[WholeCheckpoints()],
-            logger=False,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-            num_sanity_val_steps=0,
+            callbacks=list(callbacks),
+            logger=list(loggers) or False,
+            plugins=plugins,
+            default_root_dir=folder,
             use_distributed_sampler=False,
-            **options,
+            **options | changes,
         )
-    except (MisconfigurationException, TypeError, ValueError) as error:
+    except (MisconfigurationException, RuntimeError, TypeError, ValueError) as error:
         raise FerError(f"The trainer settings do not work here: {error}") from error
 
 
 def fit(trainer: Trainer, model: Classifier, data: DataModule, checkpoint: Path | None) -> None:
     """Fit, and end the same way whether one process worked or several."""
-    try:
-        trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
-    except ProcessRaisedException as error:
-        if cause := re.search(r"^fer\.errors\.FerError: (.*)", str(error), re.MULTILINE):
-            raise FerError(cause[1]) from error
-        raise
-    except (MisconfigurationException, ValueError) as error:
-        if "more than 1 value per channel" in str(error):
-            raise FerError("Batch norm needs more than one sample a step. Raise model.batch_size.") from error
-        if isinstance(error, ValueError):
-            raise
-        raise FerError(f"The trainer settings do not work here: {error}") from error
-    except SystemExit as stop:
-        if isinstance(stop, SIGTERMException) or isinstance(stop.__context__, KeyboardInterrupt):
-            raise KeyboardInterrupt from stop  # Lightning's answer to SIGTERM and Ctrl-C
-        raise  # submitit's, with the status that requeues the job
-    finally:
-        for process in getattr(trainer.strategy.launcher, "procs", []):
-            process.kill()
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    with SpawnedProcess.watching(trainer) as fault_of_spawned:
+        try:
+            trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
+        except ProcessRaisedException as error:
+            raise fault_of_spawned() or error from None
+        except MisconfigurationException as error:
+            raise FerError(f"The trainer settings do not work here: {error}") from error
+        except SystemExit as stop:
+            if isinstance(stop, SIGTERMException) or isinstance(stop.__context__, KeyboardInterrupt):
+                signal.signal(signal.SIGINT, on_interrupt)  # Lightning leaves Ctrl-C switched off
+                raise KeyboardInterrupt from stop
+            raise  # submitit's, with the status that requeues the job
+        finally:
+            for process in getattr(trainer.strategy.launcher, "procs", []):
+                process.kill()

@@ -1,46 +1,53 @@
 """`init_from=`: starts a model from a finished run's weights."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+import pandas as pd
 from torch import nn
 
+from fer.classes import match_classes
 from fer.errors import FerError
 from fer.models.base import Classifier
 from fer.runs import layout
 from fer.runs.checkpoints import load_checkpoint
-from fer.runs.lineage import Exposure
+from fer.runs.exposure import Exposure
+from fer.runs.lineage import all_samples
 from fer.runs.reader import Run
+from fer.training.building import with_samples
 
 
-def warm_start(model: Classifier, folder: Path, exposure: Exposure) -> list[Exposure]:
-    """Copy every weight. The last layer's rows go by class name, and those of new classes stay fresh.
-
-    Return all that the weights have been trained on.
-    """
-    source = Run.read(folder)
-    lineage = [*source.metrics.lineage, Exposure.of(source.config, source.metrics.fingerprint)]
-    if any(earlier.leaks_into(exposure) for earlier in lineage):
+def ancestry(source: Run, exposure: Exposure, data_dir: Path) -> tuple[list[Exposure], pd.DataFrame]:
+    """The jobs behind a run's weights, and their samples."""
+    source = with_samples(source, data_dir)
+    own = Exposure.of(source.config, source.metrics.fingerprint)
+    lineage = [*source.metrics.lineage, own.model_copy(update={"recorded": source.samples is not None})]
+    if any(not earlier.recorded and earlier.leaks_into(exposure) for earlier in lineage):
         raise FerError(
-            f"The weights in {folder} may have been trained on samples that this run holds out. "
-            "Start from a run with the same data, fold and split, or from one on other data."
+            f"The weights in {source.folder} may have been trained on samples that this run holds out: they "
+            "are from before run folders listed their samples, and their data has changed or gone. Put it "
+            "back as it was, or train that run again."
         )
+    return lineage, all_samples(source)
+
+
+def warm_start(model: Classifier, folder: Path) -> None:
+    """Copy every weight. The last layer's rows go by class name, and those of new classes stay fresh."""
     checkpoint = load_checkpoint(folder / layout.BEST)
     weights, own = checkpoint["state_dict"], model.state_dict()
-    old_classes = checkpoint["hyper_parameters"]["classes"]
-    heads = [name for name, layer in model.named_modules() if isinstance(layer, nn.Linear)]
-    if not heads:
+    old_classes: Sequence[str] = checkpoint["hyper_parameters"]["classes"]
+    heads = [name for name, layer in model.network.named_modules() if isinstance(layer, nn.Linear)]
+    if not model.learns_by_gradient:
         raise FerError("This model is fitted in one step. Remove init_from=.")
-    for key in (f"{heads[-1]}.weight", f"{heads[-1]}.bias"):
-        if key in weights and weights[key].shape[1:] == own[key].shape[1:]:
-            for row, name in enumerate(model.settings.classes):
-                if name in old_classes:
-                    own[key][row] = weights[key][old_classes.index(name)]
+    for key in (f"network.{head}.{part}" for head in heads[-1:] for part in ("weight", "bias")):
+        if key in weights and key in own and weights[key].shape[1:] == own[key].shape[1:]:
+            for name, old_name in match_classes(model.settings.classes, old_classes).items():
+                own[key][model.settings.classes.index(name)] = weights[key][old_classes.index(old_name)]
             weights[key] = own[key]
-    try:
-        model.load_state_dict(weights)
+    try:  # what a subclass adds beside the network may be new
+        model.load_state_dict({key: own[key] for key in own if not key.startswith("network.")} | weights)
     except RuntimeError as error:
         raise FerError(
             f"The weights in {folder} do not fit this network. "
-            f"Use model={source.metrics.model}, with the sizes in its {layout.CONFIG}."
+            f"Use model={Run.read(folder).metrics.model}, with the sizes in its {layout.CONFIG}."
         ) from error
-    return lineage

@@ -5,12 +5,12 @@ import shutil
 
 import numpy as np
 import onnx
-import pandas as pd
 import pytest
 from PIL import Image
 from scipy.special import softmax
 
 from fer.data import synthetic
+from fer.exporting import graph
 from tests import commands
 from tests.commands import ROOT, TINY_CNN, TINY_DATA, TINY_MLP, assert_refused, evaluate, fer, train
 from tests.files import fer2013_rows, write_csv
@@ -96,14 +96,22 @@ def test_a_model_of_whole_frames_is_given_whole_frames(data_dir, tmp_path):
     np.testing.assert_allclose(rows.filter(like="p_"), commands.probabilities(folder), atol=2e-3)
 
 
-def test_a_file_that_disagrees_is_not_written(run, tmp_path):
+def test_a_file_that_disagrees_is_not_written(run, tmp_path, monkeypatch):
     folder, output = shutil.copytree(run, tmp_path / "run"), tmp_path / "run.onnx"
-    stored = pd.read_csv(folder / "predictions.csv")
-    stored.iloc[:, 3:] = np.eye(7)[0]
-    stored.to_csv(folder / "predictions.csv", index=False)
     output.write_bytes(b"earlier")
-    assert_refused(fer("export", folder, "--output", output, "--no-calibration"), "differ")
+    with monkeypatch.context() as patch:
+        patch.setattr(graph.Voter, "forward", lambda self, pixels: self.model.probabilities(255 - pixels))
+        assert_refused(fer("export", folder, "--output", output, "--no-calibration"), "differ")
+    (folder / "last.ckpt").copy(folder / "best.ckpt")
+    assert_refused(fer("export", folder, "--output", output), "not the file that this run was scored with")
     assert output.read_bytes() == b"earlier"
+
+
+def test_an_export_needs_the_run_folder_alone(tmp_path):
+    table = write_csv(tmp_path / "faces.csv", fer2013_rows())
+    folder = train(tmp_path, *FAST_CNN, f"data.path={table}").rename(tmp_path / "moved")
+    table.unlink()
+    assert export(folder, tmp_path / "model.onnx", "--prior", 1)["size"] == 48
 
 
 def test_what_cannot_be_exported_is_refused(run, tmp_path):

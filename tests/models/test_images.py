@@ -10,7 +10,17 @@ from hydra.utils import get_class
 
 from fer.data.synthetic import generate
 from fer.models import transfer
-from tests.commands import TINY_CNN, TINY_DATA, assert_refused, fer, metrics, probabilities, python, train
+from tests.commands import (
+    TINY_CNN,
+    TINY_DATA,
+    assert_refused,
+    fer,
+    finished,
+    metrics,
+    probabilities,
+    python,
+    train,
+)
 from tests.files import fer2013_rows, write_csv
 
 SMALL_HEAD = ("model.head=[16]", "model.input_size=32")
@@ -66,8 +76,10 @@ def test_a_narrow_resnet_mini_trains_in_bfloat16_on_several_threads(tmp_path):
     """A strided 1×1 convolution on so few channels corrupts the heap, which these settings make fatal."""
     checks = {"OMP_NUM_THREADS": "2", "MALLOC_CHECK_": "3", "LD_PRELOAD": "libc_malloc_debug.so.0"}
     job = ("model=resnet_mini", "model.widths=[8,12,8]", *TINY_DATA, "trainer.max_epochs=2")
+    job += ("trainer.accelerator=cpu", "trainer.precision=bf16-mixed")
     result = python("train.py", *job, f"output_dir={tmp_path}", env=os.environ | checks)
     assert result.status == 0, result.err
+    assert metrics(*finished(tmp_path))["hardware"]["precision"] == "bf16-mixed"
 
 
 @pytest.mark.parametrize("name", MODELS)

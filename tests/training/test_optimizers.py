@@ -23,6 +23,8 @@ def rates(schedule, advance, values):
 
 def test_the_schedules_follow_their_descriptions():
     assert rates("linear", Schedule.set_progress, [0.1, 0.2, 0.6, 1]) == pytest.approx([0.5, 1, 0.5, 0])
+    cosine = [0.5, 1, (1 + 0.5**0.5) / 2, 0.5, 0]
+    assert rates("cosine", Schedule.set_progress, [0.1, 0.2, 0.4, 0.6, 1]) == pytest.approx(cosine)
     assert rates("plateau", Schedule.end_epoch, [3, 2, 2, 2, 1]) == [1, 1, 1, 0.5, 0.5]
 
 

@@ -1,3 +1,5 @@
+import errno
+import os
 import shutil
 import signal
 import subprocess
@@ -59,14 +61,14 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, job, epoch):
     assert_resumes_as_if_unbroken(stopped(tmp_path, job, epoch), job, tmp_path)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [subprocess.Popen.terminate, subprocess.Popen.kill])
 def test_a_signal_ends_in_failure_and_loses_nothing(tmp_path, stop):
     job = (*PLATEAU, "trainer.max_epochs=30")
     command = [sys.executable, "train.py", *job, f"output_dir={tmp_path}"]
     with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not list(tmp_path.glob("*/last.ckpt")):
             time.sleep(0.01)
-        process.send_signal(stop)
+        stop(process)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode != 0
     assert not finished(tmp_path)
@@ -82,7 +84,7 @@ def test_a_run_stopped_after_its_last_epoch_only_predicts(tmp_path):
 def test_a_finished_run_is_left_alone(tmp_path):
     run = train(tmp_path, *TINY_MLP, *TINY_DATA)
     before = {path: path.read_bytes() for path in run.iterdir()}
-    assert "already finished" in fer("train", f"resume={run}").out
+    assert "already finished" in fer("train", f"resume={run}").err
     assert {path: path.read_bytes() for path in run.iterdir()} == before
 
 
@@ -118,10 +120,23 @@ def test_a_stored_config_runs_no_code_and_resolves_nothing(tmp_path):
         assert_refused(fer("train", f"resume={run}"), cause)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
-def test_a_full_disk_is_named_and_keeps_the_last_checkpoint(tmp_path):
+def test_a_full_disk_is_named_and_keeps_the_last_checkpoint(tmp_path, monkeypatch):
     run = stopped(tmp_path, PLATEAU, 2)
     before = (run / "last.ckpt").read_bytes()
-    (run / ".last.ckpt.partial").symlink_to("/dev/full")
+
+    def sync(descriptor):
+        if list(run.glob(".last.ckpt.*")):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", sync)
     assert_refused(fer("train", f"resume={run}"), "last.ckpt: No space left")
     assert (run / "last.ckpt").read_bytes() == before
+
+
+def test_a_cross_validation_run_that_is_extended_reports_its_new_last_epoch(tmp_path):
+    job = (*TINY_CNN, *TINY_DATA, "fold=0")
+    run = train(tmp_path, *job)
+    assert_refused(fer("train", f"resume={run}", "trainer.max_epochs=4"), "already finished")
+    (run / "metrics.json").unlink()
+    assert fer("train", f"resume={run}", "trainer.max_epochs=4").status == 0
+    assert np.array_equal(probabilities(run), probabilities(train(tmp_path, *job, "trainer.max_epochs=4")))

@@ -1,3 +1,4 @@
+import pandas as pd
 import torch
 
 from fer.data import fer2013, sfew
@@ -25,11 +26,13 @@ def test_a_leak_or_another_network_is_refused(tmp_path):
     assert_refused(fer(*job, "model=resnet_mini"), "Use model=shallow_cnn")
 
 
-def test_a_leak_through_another_run_or_an_edited_table_is_refused(tmp_path, data_dir):
+def test_a_leak_through_another_run_or_an_edited_table_is_kept_out(tmp_path, data_dir):
     job = (*TINY_MLP, f"data_dir={data_dir}", f"output_dir={tmp_path}")
     first = train(tmp_path, *job, "fold=0")
     second = train(tmp_path, *job, *TINY_DATA, f"init_from={first}")
     assert fer("train", *job, "fold=0", f"init_from={second}").status == 0
     assert_refused(fer("train", *job, "fold=1", f"init_from={second}"), "holds out")
     shorter = write_csv(tmp_path / "shorter.csv", sfew_rows()[:-1])
-    assert_refused(fer("train", *job, "fold=0", f"data.path={shorter}", f"init_from={first}"), "holds out")
+    third = train(tmp_path, *job, "fold=0", f"data.path={shorter}", f"init_from={first}")
+    before, after = (pd.read_csv(run / "samples.csv") for run in (first, third))
+    assert not set(before.key[before.split == "train"]) & set(after.key[after.split == "test"])
