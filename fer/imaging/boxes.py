@@ -21,6 +21,9 @@ class Box(NamedTuple):
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
 
+    def centred(self, across: float, down: float) -> Box:
+        return self._replace(x=across - self.width / 2, y=down - self.height / 2)
+
     def overlap(self, other: Box) -> Box:
         x, y = max(self.x, other.x), max(self.y, other.y)
         right = min(self.x + self.width, other.x + other.width)

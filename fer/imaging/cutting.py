@@ -6,10 +6,12 @@ import cv2
 import numpy as np
 
 from fer.imaging.boxes import Box, whole
-from fer.imaging.detector import Detection, Detector
+from fer.imaging.detector import Detector
 from fer.imaging.framing import Framing
+from fer.imaging.network import Detection
 
 TIGHT = 0.3  # the share of a face crop that its face's box covers, at least
+SLIGHT = 8  # degrees; a tilt below this stays, and one of twice as much is taken out whole
 
 
 class Cut(NamedTuple):
@@ -26,8 +28,12 @@ def uncut(picture: np.ndarray) -> Cut:
 
 def cut_faces(picture: np.ndarray, framing: Framing, detector: Detector) -> list[Cut]:
     """The largest face comes first."""
-    frame, faces = whole(picture), detector.detect(picture)
-    if len(faces) == 1 and _is_crop(frame, faces[0], framing):
+    frame, faces = whole(picture), detector.detect(picture, framing.level)
+    as_it_is = len(faces) == 1 and _is_crop(frame, faces[0], framing)
+    if not faces and (faint := detector.detect_crop(picture)):
+        # Format 1 did not look again, and trained on such a picture whole.
+        faces, as_it_is = [faint], not framing.level or _is_crop(frame, faint, framing)
+    if as_it_is:
         return [Cut(picture, frame, faces[0].score, faces[0].roll, faces[0].yaw)]
     return [
         Cut(_cut(picture, face, framing), face.box.overlap(frame), face.score, face.roll, face.yaw)
@@ -46,7 +52,8 @@ def _cut(picture: np.ndarray, face: Detection, framing: Framing) -> np.ndarray:
     (across, down), box = face.box.centre, face.box
     width, height = box.width * framing.crop[0], box.height * framing.crop[1]
     down += framing.drop * box.height
-    x, y, columns, rows = Box(across - width / 2, down - height / 2, width, height).rounded()
-    turn = cv2.getRotationMatrix2D(box.centre, face.roll if framing.level else 0, 1)
+    x, y, columns, rows = Box(0, 0, width, height).centred(across, down).rounded()
+    share = min(max(abs(face.roll) / SLIGHT - 1, 0), 1) if framing.level else 0
+    turn = cv2.getRotationMatrix2D(box.centre, share * face.roll, 1)
     turn[:, 2] -= x, y
     return cv2.warpAffine(picture, turn, (max(columns, 1), max(rows, 1)), borderMode=cv2.BORDER_REPLICATE)

@@ -1,117 +1,154 @@
-"""Finds faces of any size with YuNet, which by itself sees only those of about 10 to 300 pixels."""
+"""Finds faces of any size and tilt with YuNet, which by itself sees upright ones of 10 to 300 pixels."""
 
-import math
-import threading
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from fer.imaging import yunet
 from fer.imaging.boxes import Box, whole
+from fer.imaging.network import Detection, Network
+from fer.imaging.pose import STEEP, SURE, UPRIGHT, follow_tilt, straighten
+from fer.imaging.scaling import scale
 
 MIN_SCORE = 0.6
+LEAST_SCORE = 0.2  # the network reports nothing weaker
+HINT_SCORE = 0.35  # a weak find, which may be a tilted face
+MOST_HINTS = 3
+TILTED_SCORE = 0.75  # what such a one must reach once upright
+CROP_SCORE = 0.35  # enough for a face that fills a picture in which nothing else was found
 LARGEST_FACE = 400  # pixels in a view; past that YuNet imagines faces, and a coarser view takes over
 SAME_FACE = 0.5  # the share of the smaller box that two boxes of one face have in common
-NOSE_DEPTH = 0.5  # how far its tip stands before the eyes, as a share of the distance between them
-
-_building = threading.Lock()
-
-
-class Detection(NamedTuple):
-    box: Box
-    score: float
-    roll: float  # degrees, clockwise in the picture
-    yaw: float  # degrees, towards the picture's right
+SMALL_PICTURE = 256  # pixels on the longer side; beside a face that fills it, no other could be read
 
 
 class View(NamedTuple):
     """One look at a picture."""
 
     side: int  # the longer side is scaled to this
-    margin: int  # a face that fills the picture is found only with some room around it
+    margin: int  # a face that fills the picture is often found only with some room around it
     smallest: float  # as a share of that side; smaller faces are left to a finer view
 
 
+TURNED_VIEW = View(224, 0, 0)
+CROP_VIEWS = (View(96, 0, 0.6), View(192, 0, 0.6), View(192, 32, 0.6), View(128, 32, 0.6))
+
+
 def views(longer_side: int) -> list[View]:
-    """From coarse to fine. A face under 24 pixels shows no expression, so half the resolution is enough."""
+    """From fine to coarse. A face under 24 pixels shows no expression, so half the resolution is enough."""
     finest = min(max(longer_side // 2, 320), 1920)
     between = [View(400, 0, 0.1)] if finest > 800 else []
-    return [View(128, 32, 0.4), *between, View(finest, 0, 0)]
+    return [View(finest, 0, 0), *between, View(128, 32, 0.4)]
 
 
 class Detector:
     """Threads may share one."""
 
     def __init__(self, data_dir: Path | None = None, min_score: float = MIN_SCORE) -> None:
-        self._weights = np.frombuffer(yunet.load_weights(data_dir), np.uint8)
+        self._network = Network(data_dir, min(min_score, LEAST_SCORE))
         self._min_score = min_score
-        self._own = threading.local()
 
-    def detect(self, picture: np.ndarray) -> list[Detection]:
-        """The largest face comes first."""
-        frame, scaled = whole(picture), picture
-        candidates: list[Detection] = []
-        for view in reversed(views(max(picture.shape[:2]))):
-            scaled = _scale(scaled, view.side)
-            candidates = self._look(scaled, view, frame) + candidates
-        faces: list[Detection] = []
-        for found in candidates:  # a coarser view sees a large face whole, so its box wins
-            visible = found.box.overlap(frame)
-            if min(visible.width, visible.height) >= 2 and not any(_same(found.box, f.box) for f in faces):
-                faces.append(found)
+    def detect(self, picture: np.ndarray, level: bool = True) -> list[Detection]:
+        """The largest face comes first. Without `level`, faces are sought and boxed only as they lie."""
+        frame, found = whole(picture), self._search(picture, level)
+        strong = _distinct([face for face in found if face.score >= self._min_score], frame)
+        faces = [self._posed(picture, face, level) for face in strong]
+        if level:
+            weak = sorted((f for f in found if f.score >= HINT_SCORE), key=lambda face: -face.score)
+            hints = _distinct(strong + weak, frame)[len(strong) :][:MOST_HINTS]
+            faces += self._tilted(picture, [hint._replace(roll=0) for hint in hints])
+            if not _any_sure(faces):
+                faces += self._tilted(picture, self._search_turned(picture))
+            faces = _distinct(sorted(faces, key=lambda face: -face.score), frame)
         return sorted(faces, key=lambda face: -face.box.overlap(frame).area)
+
+    def detect_crop(self, picture: np.ndarray) -> Detection | None:
+        """Look again, and ask less, for one face that fills the picture."""
+        frame = whole(picture)
+        if not _could_be_crop(frame):
+            return None
+        least = self._min_score if self._min_score > MIN_SCORE else min(self._min_score, CROP_SCORE)
+        found = [f for view in CROP_VIEWS for f in self._look(scale(picture, view.side), view, frame)[:1]]
+        if len(found) < 2:  # wood or cloth can fool one view
+            return None
+        best = max(found, key=lambda face: face.score)
+        return self._posed(picture, best, level=False) if best.score >= least else None
+
+    def _search(self, picture: np.ndarray, level: bool) -> list[Detection]:
+        """A coarser view sees a large face whole, so its box comes first."""
+        frame, scaled = whole(picture), []
+        for view in views(max(picture.shape[:2])):
+            scaled.append((picture := scale(picture, view.side), view))
+        *finer, coarse = scaled
+        if max(frame.width, frame.height) <= SMALL_PICTURE:
+            found = self._look(*coarse, frame)
+            if any(f.score >= self._min_score and f.box.overlap(frame).area > frame.area / 2 for f in found):
+                return found
+            return found + self._look(*finer[0], frame)
+        found = [face for pair in reversed(finer) for face in self._look(*pair, frame)]
+        # Where a closer look follows, the coarse view is needed only for a face too large for the next.
+        rows, columns = finer[-1][0].shape[:2]
+        large = any(face.box.width * columns / frame.width > LARGEST_FACE / 2 for face in found)
+        if (
+            not level
+            or large
+            or min(rows, columns) > LARGEST_FACE
+            or (_could_be_crop(frame) and not _any_sure(found))
+        ):
+            return self._look(*coarse, frame) + found
+        return found
+
+    def _search_turned(self, picture: np.ndarray) -> list[Detection]:
+        """Turn the whole picture each way, for a face that is too tilted to give even a hint."""
+        small, frame, found = scale(picture, TURNED_VIEW.side), whole(picture), []
+        for angle in (STEEP, -STEEP):
+            turned = cv2.warpAffine(small, cv2.getRotationMatrix2D(whole(small).centre, angle, 1), None)
+            back = cv2.getRotationMatrix2D(frame.centre, -angle, 1)
+            for box, score, _, yaw in self._look(turned, TURNED_VIEW, frame):
+                found.append(Detection(box.centred(*(back @ (*box.centre, 1)).tolist()), score, angle, yaw))
+        return [face for face in found if face.score >= self._min_score]
+
+    def _tilted(self, picture: np.ndarray, guesses: list[Detection]) -> list[Detection]:
+        """Those that prove to be tilted faces. They had several tries, so more than usual is asked."""
+        seen = filter(None, (follow_tilt(picture, face.box, face.roll, self._network) for face in guesses))
+        return [f for f in seen if f.score >= max(TILTED_SCORE, self._min_score) and abs(f.roll) > UPRIGHT]
 
     def _look(self, scaled: np.ndarray, view: View, frame: Box) -> list[Detection]:
         rows, columns, margin = *scaled.shape[:2], view.margin
-        bgr = cv2.cvtColor(scaled, cv2.COLOR_RGB2BGR)
         # The network's stride is 32 pixels, and a sliver of a picture needs at least two of them.
         below, right = max(margin, 64 - rows), max(margin, 64 - columns)
-        padded = cv2.copyMakeBorder(bgr, margin, below, margin, right, cv2.BORDER_CONSTANT)
-        network = self._network()
-        network.setInputSize(padded.shape[1::-1])
-        _, found = network.detect(padded)
+        padded = cv2.copyMakeBorder(scaled, margin, below, margin, right, cv2.BORDER_CONSTANT)
         across, down = frame.width / columns, frame.height / rows
         return [
-            Detection(
-                Box((x - margin) * across, (y - margin) * down, width * across, height * down),
-                score,
-                *_pose(landmarks),
-            )
-            for x, y, width, height, *landmarks, score in ([] if found is None else found.tolist())
+            Detection(Box((x - margin) * across, (y - margin) * down, width * across, height * down), *rest)
+            for (x, y, width, height), *rest in self._network.look(padded)
             if view.smallest * view.side <= max(width, height) <= LARGEST_FACE
         ]
 
-    def _network(self) -> cv2.FaceDetectorYN:
-        """It keeps state between calls, so each thread has its own."""
-        if not hasattr(self._own, "network"):
-            no_config, logging = np.empty(0, np.uint8), cv2.utils.logging
-            with _building:  # OpenCV 5 warns about a setting of its own each time that it builds one
-                level = logging.setLogLevel(logging.LOG_LEVEL_ERROR)
-                try:
-                    self._own.network = cv2.FaceDetectorYN.create(
-                        "onnx", self._weights, no_config, (320, 320), self._min_score
-                    )
-                finally:
-                    logging.setLogLevel(level)
-        return self._own.network
+    def _posed(self, picture: np.ndarray, face: Detection, level: bool) -> Detection:
+        if not (upright := straighten(picture, face, self._network)):
+            return face
+        if level:  # the closer look's box is the same whatever surrounds the face, and however it is tilted
+            return upright._replace(score=max(face.score, upright.score))
+        return face._replace(roll=upright.roll, yaw=upright.yaw)
 
 
-def _pose(landmarks: list[float]) -> tuple[float, float]:
-    """Roll from the line of the eyes, and yaw from how far the nose lies off the face's middle line."""
-    left_eye, right_eye, nose, *mouth = (complex(*landmarks[at : at + 2]) for at in range(0, 10, 2))
-    eyes, middle = right_eye - left_eye, (left_eye + right_eye + sum(mouth)) / 4
-    aside = ((nose - middle) / eyes).real if eyes else 0
-    return math.degrees(math.atan2(eyes.imag, eyes.real)), math.degrees(math.atan(aside / NOSE_DEPTH))
+def _could_be_crop(frame: Box) -> bool:
+    return 0.6 < frame.width / frame.height < 1.25
 
 
-def _scale(picture: np.ndarray, side: int) -> np.ndarray:
-    """Halve while possible, then interpolate: as smooth as averaging areas, and several times faster."""
-    while max(picture.shape[:2]) >= 2 * side and min(picture.shape[:2]) > 1:
-        picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
-    factor = side / max(picture.shape[:2])
-    return cv2.resize(picture, [max(round(length * factor), 1) for length in picture.shape[1::-1]])
+def _any_sure(faces: list[Detection]) -> bool:
+    return any(face.score >= SURE for face in faces)
+
+
+def _distinct(candidates: list[Detection], frame: Box) -> list[Detection]:
+    """Of several boxes of one face, keep the first."""
+    faces: list[Detection] = []
+    for found in candidates:
+        visible = found.box.overlap(frame)
+        if min(visible.width, visible.height) >= 2 and not any(_same(found.box, f.box) for f in faces):
+            faces.append(found)
+    return faces
 
 
 def _same(one: Box, other: Box) -> bool:

@@ -4,18 +4,28 @@ import cv2
 import numpy as np
 
 SIDE = 48  # faces are judged at this size
-LEAST_DETAIL = 0.1
+RIM = 6  # pixels of that which may be background, or repeated
+LEAST_DETAIL = 2.3
 LEAST_SIDE = 24  # pixels of the picture
-MOST_YAW = 45  # degrees
+MOST_YAW = 40  # degrees
 LEAST_LIGHT = 40  # of 255
 
 
 def detail(grey: np.ndarray) -> float:
-    """The finest changes of brightness as a share of coarser ones, so that contrast does not count."""
-    sharp = grey.astype(np.float32)
-    soft, softer = (cv2.GaussianBlur(sharp, (0, 0), sigma) for sigma in (1, 3))
-    middle = np.s_[6:-6, 6:-6]  # the rim may be background, or repeated pixels
-    return float((sharp - soft)[middle].std() / ((soft - softer)[middle].std() + 1))
+    """How sharply brightness bends, over how it does once blurred, so that contrast does not count.
+
+    A shaken camera blurs only one way, so the worst of four directions is taken.
+    """
+    fine, coarse = (_bends(cv2.GaussianBlur(grey.astype(np.float32), (0, 0), sigma)) for sigma in (0.7, 2.5))
+    return float((fine / (coarse + 0.05)).min())
+
+
+def _bends(grey: np.ndarray) -> np.ndarray:
+    def shifted(down: int, across: int) -> np.ndarray:
+        return grey[RIM + down : down - RIM, RIM + across : across - RIM]
+
+    directions = ((0, 1), (1, 0), (1, 1), (1, -1))
+    return np.std([shifted(y, x) + shifted(-y, -x) - 2 * shifted(0, 0) for y, x in directions], axis=(1, 2))
 
 
 def find_flaws(pixels: np.ndarray, side: float, yaw: float | None) -> tuple[str, ...]:

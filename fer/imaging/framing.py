@@ -30,4 +30,4 @@ class Framing:
 
 
 # Where RAF-DB's aligned faces lie in YuNet's box: medians over its training split.
-RAF_DB = Framing(100, grey=False, crop=(1.0, 0.85), largest_crop=100, drop=0.05)
+RAF_DB = Framing(100, grey=False, crop=(1.0, 0.85), largest_crop=100, drop=0.015)
