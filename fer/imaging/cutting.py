@@ -29,21 +29,21 @@ def uncut(picture: np.ndarray) -> Cut:
 def cut_faces(picture: np.ndarray, framing: Framing, detector: Detector) -> list[Cut]:
     """The largest face comes first."""
     frame, faces = whole(picture), detector.detect(picture, framing.level)
-    as_it_is = len(faces) == 1 and _is_crop(frame, faces[0], framing)
+    as_it_is = bool(faces) and _is_crop(frame, faces, framing)
     if not faces and (faint := detector.detect_crop(picture)):
         # Format 1 did not look again, and trained on such a picture whole.
-        faces, as_it_is = [faint], not framing.level or _is_crop(frame, faint, framing)
+        faces, as_it_is = [faint], not framing.level or _is_crop(frame, [faint], framing)
+    cuts = [Cut(_cut(picture, f, framing), f.box.overlap(frame), f.score, f.roll, f.yaw) for f in faces]
     if as_it_is:
-        return [Cut(picture, frame, faces[0].score, faces[0].roll, faces[0].yaw)]
-    return [
-        Cut(_cut(picture, face, framing), face.box.overlap(frame), face.score, face.roll, face.yaw)
-        for face in faces
-    ]
+        cuts[0] = cuts[0]._replace(pixels=picture, box=frame)
+    return cuts
 
 
-def _is_crop(frame: Box, face: Detection, framing: Framing) -> bool:
+def _is_crop(frame: Box, faces: list[Detection], framing: Framing) -> bool:
+    """One face fills the picture, and no other comes near its size."""
     allowed = framing.crops_stay_whole or max(frame.width, frame.height) <= framing.largest_crop
-    return allowed and face.box.overlap(frame).area >= TIGHT * frame.area
+    largest, *others = (face.box.overlap(frame).area for face in faces)
+    return allowed and largest >= TIGHT * frame.area and largest > 2 * max(others, default=0)
 
 
 def _cut(picture: np.ndarray, face: Detection, framing: Framing) -> np.ndarray:

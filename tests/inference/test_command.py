@@ -127,9 +127,11 @@ def test_it_imports_no_training_library_and_reports_to_nobody(model, tmp_path):
     ]
     script = """import os, sys, fer.cli
 os.environ.pop("ORT_DISABLE_TELEMETRY", None)
+seen = {}
+sys.addaudithook(lambda event, about: event == "import" and seen.setdefault(about[0], dict(os.environ)))
 fer.cli.main()
 assert not {"torch", "hydra", "pandas", "pydantic", "scipy", "onnx"} & set(sys.modules)
-assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+assert seen["onnxruntime"]["ORT_DISABLE_TELEMETRY"] == "1" and "ORT_DISABLE_TELEMETRY" not in os.environ
 """
     result = python("-c", script, *arguments)
     assert result.status == 0, result.err
