@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from fer.api.exporting import export
     from fer.api.prediction import predict
     from fer.api.runs import list_runs
+    from fer.api.summaries import summarise
     from fer.api.training import train
 
-__all__ = ["FerError", "evaluate", "export", "list_runs", "predict", "train"]
+__all__ = ["FerError", "evaluate", "export", "list_runs", "predict", "summarise", "train"]
 
 # Each is imported when it is first used, so that prediction needs none of training's libraries.
 _MODULES = {
@@ -20,6 +21,7 @@ _MODULES = {
     "export": "exporting",
     "list_runs": "runs",
     "predict": "prediction",
+    "summarise": "summaries",
     "train": "training",
 }
 

@@ -8,14 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fer.api.calls import public
+from fer.api.intervals import read_intervals
 from fer.errors import FerError, describe
 from fer.imaging.detector import MIN_SCORE
 from fer.imaging.pictures import Channels
 from fer.inference.inputs import Given, Input, find_inputs
+from fer.inference.model import Provider
 from fer.inference.outputs import Outputs
 from fer.inference.prediction import Listener, NoResultsError, Prediction
 from fer.inference.recogniser import FilePath, Recogniser
-from fer.inference.rows import Row, columns
+from fer.inference.rows import Row
+from fer.inference.smoothing import SMOOTH_SECONDS
+from fer.inference.summaries import Summaries
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,9 +45,15 @@ def predict(
     min_score: float = MIN_SCORE,
     every: int = 1,
     seconds: float | None = None,
+    smooth: float = SMOOTH_SECONDS,
+    embeddings: bool = False,
+    provider: Provider = "cpu",
     output: FilePath | None = None,
     annotate: FilePath | None = None,
     plot: FilePath | None = None,
+    summary: FilePath | None = None,
+    window: float | None = None,
+    intervals: FilePath | pd.DataFrame | None = None,
     data_dir: FilePath | None = None,
 ) -> pd.DataFrame:
     """Find faces and name their expressions, as `fer predict` does, and return a row for each face.
@@ -62,9 +72,13 @@ def predict(
         min_score: The least detection score that counts as a face.
         every: Analyse one frame of a video in this many.
         seconds: Stop each video or camera after this long.
+        smooth: The seconds over which each face's probabilities are averaged. 0 gives the raw frames.
+        embeddings: Add the columns `e_0`, `e_1`…, the numbers that the network's last layer reads.
+        provider: Where ONNX Runtime runs the model: "cpu", "cuda" or "coreml".
         output: A `.csv` or `.jsonl` file that also gets the rows.
         annotate: A folder for copies of the inputs with the answers drawn in.
         plot: A folder for a plot of each video's expressions over time.
+        summary: A folder for the files of `fer.summarise`, which also explains `window` and `intervals`.
         data_dir: Where `weights/` may hold the face detector.
 
     Raises:
@@ -73,15 +87,15 @@ def predict(
     """
     import pandas as pd  # the command does without it
 
-    if not 0 < min_score <= 1:
-        raise FerError(f"min_score={min_score} is not valid. Give a number above 0, up to 1.")
-    kept, outputs = _Keeper(), Outputs(*map(_path, (output, annotate, plot)))
-    recogniser = Recogniser(model, detect=detect, min_score=min_score, data_dir=data_dir)
+    kept, outputs = _Keeper(), Outputs(*map(_path, (output, annotate, plot, summary)))
+    recogniser = Recogniser(
+        model, detect=detect, min_score=min_score, data_dir=data_dir, provider=provider, embeddings=embeddings
+    )
     limit = math.inf if seconds is None else seconds
-    prediction = Prediction(recogniser, outputs, kept, every, limit, channels)
+    prediction = Prediction(recogniser, outputs, kept, every, limit, smooth, channels)
     with suppress(NoResultsError):  # the faults say why, and an empty list has an empty table
-        run_prediction(prediction, inputs, [_path(model)])
-    headings = columns(recogniser.classes, any(row["time"] is not None for row in kept.rows))
+        run_prediction(prediction, inputs, _path(model), window, intervals)
+    headings = prediction.headings(timed=any(row["time"] is not None for row in kept.rows))
     kinds = dict.fromkeys(WHOLE_NUMBERS, "Int64") | dict.fromkeys(TEXTS, "str") | {"frame": "int64"}
     rows = pd.DataFrame(kept.rows, columns=headings).astype({h: kinds.get(h, "float64") for h in headings})
     if kept.faults:
@@ -93,14 +107,28 @@ def predict(
 
 
 def run_prediction(
-    prediction: Prediction, given: Given | Iterable[Given], also_read: Iterable[Path | None]
+    prediction: Prediction,
+    given: Given | Iterable[Given],
+    model: Path | None,
+    window: float | None,
+    intervals: FilePath | pd.DataFrame | None,
 ) -> None:
     """What the command and the function share."""
+    if prediction.outputs.summaries:
+        prediction.summaries = Summaries(prediction.recogniser.classes, window, read_intervals(intervals))
+    elif window is not None or intervals is not None:
+        raise FerError(
+            "A window or intervals need a folder for the summaries: add --summary FOLDER, or summary=."
+        )
     inputs: Iterable[Input] = find_inputs(given, prediction.listener.fault)
     if prediction.outputs.places or not isinstance(given, Iterator):
         if not (inputs := list(inputs)):
             raise NoResultsError("There is no input to read.")
-        prediction.outputs.prepare(inputs, also_read)
+        prediction.outputs.prepare(
+            inputs, [model, _path(intervals) if isinstance(intervals, str | os.PathLike) else None]
+        )
+        if prediction.summaries:
+            prediction.summaries.check_intervals([source.name for source in inputs])
     prediction.run(inputs)
 
 

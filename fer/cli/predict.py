@@ -11,9 +11,11 @@ from fer.cli.console import out
 from fer.cli.prediction_summary import PrintedSummary
 from fer.errors import FerError
 from fer.imaging.detector import MIN_SCORE
+from fer.inference.model import PROVIDERS
 from fer.inference.outputs import Outputs
 from fer.inference.prediction import Prediction
 from fer.inference.recogniser import Recogniser
+from fer.inference.smoothing import SMOOTH_SECONDS
 
 ROWS_BESIDE_A_FILE = 20
 
@@ -22,12 +24,17 @@ def main(arguments: Sequence[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
     warnings.filterwarnings("ignore", module="PIL")  # odd metadata, and a size limit below ours
     recogniser = Recogniser(
-        options.model, detect=not options.no_detect, min_score=options.min_score, data_dir=options.data_dir
+        options.model,
+        detect=not options.no_detect,
+        min_score=options.min_score,
+        data_dir=options.data_dir,
+        provider=options.provider,
+        embeddings=options.embeddings,
     )
-    outputs = Outputs(options.output, options.annotate, options.plot)
+    outputs = Outputs(options.output, options.annotate, options.plot, options.summary)
     printed = PrintedSummary(ROWS_BESIDE_A_FILE if options.output else None)
-    prediction = Prediction(recogniser, outputs, printed, options.every, options.seconds)
-    run_prediction(prediction, options.inputs, [options.model])
+    prediction = Prediction(recogniser, outputs, printed, options.every, options.seconds, options.smooth)
+    run_prediction(prediction, options.inputs, options.model, options.window, options.intervals)
     printed.show()
     for place in outputs.places:
         out.print(f"Wrote {place}")
@@ -45,6 +52,19 @@ def _parser() -> argparse.ArgumentParser:
         "--annotate", type=_path, metavar="FOLDER", help="write pictures and videos with the answers drawn in"
     )
     add("--plot", type=_path, metavar="FOLDER", help="plot the expressions of each video's faces over time")
+    add("--summary", type=_path, metavar="FOLDER", help="write each video's people and episodes as tables")
+    add("--window", type=_positive(float), metavar="SECONDS", help="also summarise each stretch this long")
+    add("--intervals", type=_path, metavar="TABLE", help="also summarise each row's start to end")
+    add(
+        "--smooth",
+        type=float,
+        default=SMOOTH_SECONDS,
+        metavar="SECONDS",
+        help="average each face's probabilities over this long (default: %(default)s)",
+    )
+    add("--raw", action="store_const", const=0.0, dest="smooth", help="give each frame's own answer")
+    add("--embeddings", action="store_true", help="add each face's embedding to its row")
+    add("--provider", choices=PROVIDERS, default="cpu", help="where the model runs (default: %(default)s)")
     add("--no-detect", action="store_true", help="take each whole picture as one face")
     add("--every", type=_positive(int), default=1, metavar="N", help="analyse one frame in N")
     add(

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from fer.cli.console import out, show_error, show_table
 from fer.errors import describe
 from fer.formatting import percent
+from fer.inference.faces import Face
 from fer.inference.prediction import Listener
-from fer.inference.recogniser import Face
 from fer.inference.timeline import Timeline
 
 PICTURES, VIDEOS = "Pictures", "Videos"

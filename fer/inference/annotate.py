@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from fer.files import replacing
 from fer.inference.colours import colours_of, ink_on
+from fer.inference.faces import Face
 from fer.inference.frames import Frame
-from fer.inference.recogniser import Face
 
 TICK = Fraction(1, 90_000)  # seconds
 BT709 = 1  # among the colour tags of ITU-T H.273
@@ -27,7 +27,7 @@ def draw(picture: np.ndarray, faces: Sequence[Face]) -> Image.Image:
         (x, y, width, height), colour = face.box, colours_of(list(face.probabilities))[face.expression]
         size = max(11, width // 8)
         pen.rectangle((x, y, x + width, y + height), outline=colour, width=max(1, size // 7))
-        label = f" {face.number} {face.expression} {face.probabilities[face.expression]:.0%} "
+        label = f" {face.number} {face.expression} {face.probabilities[face.expression]:.0%}{'?' * bool(face.doubt)} "
         length, line = pen.textlength(label, _font(size)), 1.3 * size
         left, top = max(0, min(x, image.width - length)), max(0, y - line)
         pen.rectangle((left, top, left + length, top + line), fill=colour)

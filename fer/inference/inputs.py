@@ -46,20 +46,29 @@ class Input(NamedTuple):
             return decode_picture(file, self.name)
 
 
+class Stems:
+    """Hands out names for outputs. One that is taken gets a number, also where case is ignored."""
+
+    def __init__(self) -> None:
+        self._copies: dict[str, int] = {}
+
+    def take(self, wanted: Path) -> Path:
+        stem, key = str(wanted), str(wanted).casefold()
+        while stem.casefold() in self._copies:
+            self._copies[key] += 1
+            stem = f"{wanted}_{self._copies[key]}"
+        self._copies[stem.casefold()] = 1
+        return Path(stem)
+
+
 def find_inputs(given: Given | Iterable[Given], report: Report) -> Iterator[Input]:
     """Take only as much of an iterator as is asked for, since its pictures may not fit in memory together."""
-    names, stems = set(), set()
-    copies: dict[str, int] = {}
+    names, stems = set(), Stems()
     for position, item in enumerate(_items(given)):
         for found in _inputs_of(item, position, isinstance(given, Iterator), report):
             if (found.name, found.page) not in names:
-                stem, key = str(found.stem), str(found.stem).casefold()
-                while stem.casefold() in stems:
-                    copies[key] = copies.get(key, 1) + 1
-                    stem = f"{found.stem}_{copies[key]}"
                 names.add((found.name, found.page))
-                stems.add(stem.casefold())
-                yield found._replace(stem=Path(stem))
+                yield found._replace(stem=stems.take(found.stem))
 
 
 def _items(given: object) -> Iterable[object]:

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -19,7 +20,18 @@ onnxruntime.disable_telemetry_events()  # for Windows, and for programs that imp
 SHIPPED = Path(__file__).with_name("shipped.onnx")
 METADATA_KEY = "ferlab"
 FORMAT_VERSION = 2
-INPUT, OUTPUT = "pixels", "probabilities"
+INPUT, OUTPUT, EMBEDDING = "pixels", "probabilities", "embedding"
+PROVIDERS = {
+    "cpu": "CPUExecutionProvider",
+    "cuda": "CUDAExecutionProvider",
+    "coreml": "CoreMLExecutionProvider",
+}
+CURES = {
+    "cuda": "It needs an NVIDIA card, CUDA and cuDNN, and the package onnxruntime-gpu in place of onnxruntime.",
+    "coreml": "It needs macOS.",
+}
+
+type Provider = Literal["cpu", "cuda", "coreml"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,19 +48,32 @@ class Description(Framing):
 
 
 class ExportedModel:
-    def __init__(self, content: bytes, name: object) -> None:
+    def __init__(
+        self, content: bytes, name: object, provider: Provider = "cpu", embeddings: bool = False
+    ) -> None:
+        if provider not in PROVIDERS:
+            raise FerError(f"provider={provider!r} is not valid. Give one of {', '.join(PROVIDERS)}.")
+        _require(provider, onnxruntime.get_available_providers())
+        self._outputs = [OUTPUT, EMBEDDING] if embeddings else [OUTPUT]
         options = onnxruntime.SessionOptions()
         # Faces run side by side on our own threads, which gains more than splitting one small network.
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
         try:
-            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(content, options, [PROVIDERS[provider]])
+            _require(provider, self._session.get_providers())  # one that fails to start gives way to the CPU
             stored = json.loads(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
             if stored["format_version"] > FORMAT_VERSION:
                 raise FerError(f"{name} was written by a newer ferlab. Upgrade to read it.")
             self.description = about = Description(**stored | asdict(Framing.stored(stored)))
+            if embeddings and EMBEDDING not in [output.name for output in self._session.get_outputs()]:
+                raise FerError(
+                    f"{name} gives no embeddings, as it is from an older ferlab. Export its run again."
+                )
             blank = np.zeros((1 if about.grey else 3, about.size, about.size), np.uint8)
-            if self.probabilities(blank).shape != (len(about.classes),):
+            probabilities, embedding = self.answer(blank)
+            self.embedding_size = 0 if embedding is None else len(embedding)
+            if probabilities.shape != (len(about.classes),):
                 raise ValueError("its classes do not fit its output")
         except FerError:
             raise
@@ -58,11 +83,20 @@ class ExportedModel:
             ) from error
 
     @classmethod
-    def read(cls, path: Path) -> ExportedModel:
+    def read(cls, path: Path, provider: Provider = "cpu", embeddings: bool = False) -> ExportedModel:
         if path.is_dir():
             raise FerError(f"{path} is a folder. Turn a run into a model with `fer export RUN_FOLDER`.")
-        return cls(path.read_bytes(), path)
+        return cls(path.read_bytes(), path, provider, embeddings)
 
     def probabilities(self, square: np.ndarray) -> np.ndarray:
+        return self.answer(square)[0]
+
+    def answer(self, square: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """Take one face at a time, so that no other face can change its answer by even a rounding."""
-        return self._session.run([OUTPUT], {INPUT: square[None]})[0][0]
+        probabilities, *embedding = self._session.run(self._outputs, {INPUT: square[None]})
+        return probabilities[0], embedding[0][0] if embedding else None
+
+
+def _require(provider: Provider, present: list[str]) -> None:
+    if PROVIDERS[provider] not in present:
+        raise FerError(f"ONNX Runtime cannot use the provider {provider} here. {CURES[provider]}")

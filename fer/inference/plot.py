@@ -6,6 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from fer.files import replacing
+from fer.inference.colours import colours_of
 from fer.inference.timeline import Timeline
 
 MAX_FACES = 12
@@ -17,7 +18,9 @@ def write_plot(path: Path, timeline: Timeline, classes: Sequence[str]) -> None:
     figure = Figure(figsize=(10, 1 + 1.9 * max(len(shown), 1)), layout="constrained")
     panels = figure.subplots(max(len(shown), 1), sharex=True, squeeze=False)[:, 0]
     for panel, number in zip(panels, shown, strict=False):
-        lines = panel.plot(*tracks[number].curves(), marker=".", markersize=2, linewidth=1.2)
+        lines = panel.plot(*tracks[number].curves(), marker=".", markersize=2, linewidth=1.8)
+        for line, colour in zip(lines, colours_of(classes).values(), strict=True):
+            line.set_color(colour)
         panel.set_title(f"Face {number}", loc="left")
         panel.grid(alpha=0.3)
     for panel in panels:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,39 +9,17 @@ from PIL import Image
 
 from fer.errors import FerError
 from fer.imaging import flaws
-from fer.imaging.boxes import Box
 from fer.imaging.cutting import Cut, cut_faces, uncut
 from fer.imaging.detector import MIN_SCORE, Detector
 from fer.imaging.pictures import Channels, from_array, from_image, read_picture, to_square
+from fer.inference.faces import Face
 from fer.inference.frames import Frame
-from fer.inference.model import SHIPPED, ExportedModel
-from fer.inference.tracking import Tracker
+from fer.inference.model import SHIPPED, ExportedModel, Provider
+from fer.inference.smoothing import SMOOTH_SECONDS, smoothed
+from fer.inference.tracking import numbered
 from fer.parallel import map_in_order
 
 type FilePath = str | os.PathLike[str]
-LEAST_LEAD = 0.2  # of the likeliest expression's probability over the next
-
-
-@dataclass(frozen=True)
-class Face:
-    number: int  # in a picture, 0 is the largest; in a video, a face keeps its number from frame to frame
-    box: tuple[int, int, int, int]  # x, y, width, height, inside the upright picture
-    detection_score: float | None
-    probabilities: dict[str, float]
-    roll: float | None = None  # degrees that the head leans clockwise in the picture; none without detection
-    yaw: float | None = None  # degrees, roughly, that it is turned towards the picture's right
-    flaws: tuple[str, ...] = ()  # what makes the face hard to read
-    pixels: np.ndarray | None = field(default=None, compare=False, repr=False)  # its cut: 48 × 48 × RGB
-
-    @property
-    def expression(self) -> str:
-        return max(self.probabilities, key=self.probabilities.__getitem__)
-
-    @property
-    def doubt(self) -> str:
-        """Why the answer is weak, or empty."""
-        first, second, *_ = *sorted(self.probabilities.values(), reverse=True), 0
-        return "; ".join([*self.flaws, *["no clear winner"] * (first - second < LEAST_LEAD)])
 
 
 class Recogniser:
@@ -55,8 +32,13 @@ class Recogniser:
         detect: bool = True,
         min_score: float = MIN_SCORE,
         data_dir: FilePath | None = None,
+        provider: Provider = "cpu",
+        embeddings: bool = False,
     ) -> None:
-        self._model = ExportedModel.read(Path(model).expanduser() if model else SHIPPED)
+        if not 0 < min_score <= 1:
+            raise FerError(f"min_score={min_score} is not valid. Give a number above 0, up to 1.")
+        self._model = ExportedModel.read(Path(model).expanduser() if model else SHIPPED, provider, embeddings)
+        self.embedding_size = self._model.embedding_size
         self.classes = tuple(self._model.description.classes)
         self._detector = None
         if detect and self._model.description.crop:
@@ -76,17 +58,30 @@ class Recogniser:
             f"A {type(picture).__name__} is not a picture. Give a path, a Pillow image or an array."
         )
 
-    def predict_video(self, path: FilePath, *, every: int = 1) -> Iterator[tuple[Frame, list[Face]]]:
+    def predict_video(
+        self, path: FilePath, *, every: int = 1, smooth: float = SMOOTH_SECONDS
+    ) -> Iterator[tuple[Frame, list[Face]]]:
         from fer.inference.video import read_video  # slow to import
 
-        return self.follow(read_video(Path(path).expanduser(), every))
+        return self.follow(read_video(Path(path).expanduser(), every), smooth=smooth)
 
-    def follow(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Face]]]:
-        """Yield each frame with its faces, numbered so that they can be followed."""
-        tracker = Tracker()
-        for frame, faces in map_in_order(lambda frame: (frame, self.faces_in(frame.picture)), frames):
-            numbers = tracker.update([Box(*face.box) for face in faces], frame.time or 0)
-            yield frame, [replace(face, number=n) for face, n in zip(faces, numbers, strict=True)]
+    def follow(
+        self, frames: Iterable[Frame], *, smooth: float = SMOOTH_SECONDS, keep_pictures: bool = True
+    ) -> Iterator[tuple[Frame, list[Face]]]:
+        """Yield each frame with its faces, numbered by person and smoothed over `smooth` seconds.
+
+        Both need the frames that follow, so each frame waits for under a second of video. Without
+        `keep_pictures` it waits, and comes out, with a picture of no width.
+        """
+
+        def read(frame: Frame) -> tuple[Frame, list[Face]]:
+            kept = frame if keep_pictures else frame._replace(picture=frame.picture[:, :0].copy())
+            return kept, self.faces_in(frame.picture)
+
+        answers = map_in_order(read, frames)
+        if self._detector:
+            answers = numbered(answers)
+        return smoothed(answers, smooth) if smooth else answers
 
     def faces_in(self, picture: np.ndarray) -> list[Face]:
         """Take upright RGB bytes."""
@@ -96,8 +91,10 @@ class Recogniser:
 
     def _read(self, number: int, cut: Cut) -> Face:
         about = self._model.description
-        answer = self._model.probabilities(to_square(cut.pixels, about.size, about.grey))
+        answer, embedding = self._model.answer(to_square(cut.pixels, about.size, about.grey))
         probabilities = dict(zip(self.classes, answer.tolist(), strict=True))
         pixels = to_square(cut.pixels, flaws.SIDE).transpose(1, 2, 0)
         found = flaws.find_flaws(pixels, max(cut.box.width, cut.box.height), cut.yaw)
-        return Face(number, cut.box.rounded(), cut.score, probabilities, cut.roll, cut.yaw, found, pixels)
+        return Face(
+            number, cut.box.rounded(), cut.score, probabilities, cut.roll, cut.yaw, found, pixels, embedding
+        )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import IO, Any
 
 from fer.formatting import inert
-from fer.inference.recogniser import Face
+from fer.inference.faces import Face
 
 SUFFIXES = (".csv", ".jsonl")
 COLUMNS = ("source", "frame", "face", "x", "y", "width", "height", "detection_score", "expression")
@@ -15,8 +15,9 @@ COLUMNS = ("source", "frame", "face", "x", "y", "width", "height", "detection_sc
 type Row = dict[str, Any]  # a missing key is an empty cell
 
 
-def columns(classes: Sequence[str], timed: bool) -> list[str]:
-    return [*COLUMNS, *(f"p_{name}" for name in classes), *(["time"] if timed else [])]
+def columns(classes: Sequence[str], timed: bool, embedding_size: int = 0) -> list[str]:
+    first = [*COLUMNS, *(f"p_{name}" for name in classes), *(["time"] if timed else [])]
+    return [*first, "roll", "yaw", "doubt", *(f"e_{at}" for at in range(embedding_size))]
 
 
 def rows_of(source: str, frame: int, time: float | None, faces: Sequence[Face]) -> list[Row]:
@@ -27,7 +28,10 @@ def rows_of(source: str, frame: int, time: float | None, faces: Sequence[Face]) 
 def cells_of(face: Face) -> Row:
     values = (face.number, *face.box, _rounded(face.detection_score), face.expression)
     probabilities = {f"p_{name}": _rounded(value) for name, value in face.probabilities.items()}
-    return dict(zip(COLUMNS[2:], values, strict=True)) | probabilities
+    pose = {"roll": _rounded(face.roll, 1), "yaw": _rounded(face.yaw, 1), "doubt": face.doubt}
+    numbers = [] if face.embedding is None else face.embedding.tolist()
+    embedding = {f"e_{at}": _rounded(value) for at, value in enumerate(numbers)}
+    return dict(zip(COLUMNS[2:], values, strict=True)) | probabilities | pose | embedding
 
 
 class RowWriter:
@@ -45,5 +49,5 @@ class RowWriter:
         self._file.write(line.getvalue().encode())
 
 
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(value, 6)
+def _rounded(value: float | None, digits: int = 6) -> float | None:
+    return None if value is None else round(value, digits) + 0.0  # never "-0.0"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fer.inference.recogniser import Face
+from fer.inference.faces import Face
 
 MAX_POINTS = 600
 

@@ -1,38 +1,157 @@
-"""Follows faces from frame to frame by where they are. It does not recognise people."""
+"""Numbers the people of one video, by where their faces are and how they look. It recognises nobody."""
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from fer.imaging.boxes import Box
+import numpy as np
 
-MEMORY_SECONDS = 1.0  # a face that is missed for longer comes back under a new number
-REACH = 1.5  # in face sizes: how far one may move between two analysed frames
+from fer.inference.appearance import sketch
+from fer.inference.faces import Face
+from fer.inference.frames import Frame
+
+MEMORY_SECONDS = 10.0  # a face that is away for longer comes back under a new number
+TRIAL_SECONDS = 0.5  # a newcomer has this long to prove to be someone who was lost
+GLITCH_SECONDS = 0.2  # a stranger who stands in someone's place for less is that someone, badly seen
+LOOKS, SECONDS_BETWEEN_LOOKS = 20, 0.4  # what is remembered of each person
+REACH = 1.5  # in face sizes: how far one may move between two analysed frames, and in a second's absence
+PLACE_WEIGHT = 0.4  # of a face size's distance, against a distance between sketches
+# The most by which two sketches of one person may differ:
+ALIKE = 0.72  # with nothing else to speak for them
+RETURNED = 0.92  # back in a place that nobody else has taken
+MOVED = 1.25  # from one analysed frame to the next, for the liveliest of faces
+
+
+class Sighting(NamedTuple):
+    time: float
+    place: complex  # the centre, in shares of the picture's height, which a new resolution leaves alone
+    size: float
+    look: np.ndarray
+
+
+@dataclass(eq=False)
+class Person:
+    first: float
+    last: Sighting
+    looks: deque[Sighting] = field(default_factory=lambda: deque(maxlen=LOOKS))
+    in_view: bool = True
+    speed: complex = 0
+    liveliness: float | None = None  # how much the look has lately changed from frame to frame
+    successor: Person | None = None  # the first newcomer in this place since this one was last seen
+    same_as: Person | None = None
+    number: int | None = None
+
+    def see(self, now: Sighting) -> None:
+        if self.looks and (seconds := now.time - self.last.time) > 0:
+            self.speed += ((now.place - self.last.place) / seconds - self.speed) * min(seconds / 0.2, 1)
+            self.liveliness = max(_apart(now, self.last), 0.8 * (self.liveliness or 0))
+        if not self.looks or now.time - self.looks[-1].time >= SECONDS_BETWEEN_LOOKS:
+            self.looks.append(now)
+        self.last, self.successor = now, None
+
+    def distance(self, now: Sighting) -> float:
+        """In face sizes, from where this person was or was heading."""
+        heading = self.last.place + self.speed * min(now.time - self.last.time, 1)
+        small, large = sorted((now.size, self.last.size))
+        stopped, moving = abs(now.place - self.last.place), abs(now.place - heading)
+        return min(stopped + small / 2, moving) / small + math.log(large / small)
+
+    def cost(self, now: Sighting, newcomer: Person | None = None) -> float:
+        """How badly a face fits this person. Infinite if it is someone else's."""
+        seconds, distance = now.time - self.last.time, self.distance(now)
+        unlike, limit = min(_apart(now, look) for look in (self.last, *self.looks)), ALIKE
+        if self.in_view and distance <= REACH:
+            liveliness = min(0.1 + 2 * seconds, 0.4) if self.liveliness is None else self.liveliness
+            limit = min(max(0.5 + 1.5 * liveliness, ALIKE), MOVED)
+        elif distance <= REACH * (1 + min(seconds, 1)) and self.successor in (None, newcomer):
+            limit = MOVED if seconds <= GLITCH_SECONDS else RETURNED
+        return unlike + PLACE_WEIGHT * min(distance, 2 * REACH) if unlike <= limit else math.inf
 
 
 class Tracker:
     def __init__(self) -> None:
-        self._tracks: dict[int, tuple[Box, float]] = {}  # each number's last box and time
-        self._new_numbers = itertools.count()
+        self._people: list[Person] = []
 
-    def update(self, boxes: Sequence[Box], time: float) -> list[int]:
-        """Give each box its number. The nearest pairs are matched first."""
-        pairs = sorted(
-            (_distance(box, last), position, number)
-            for position, box in enumerate(boxes)
-            for number, (last, _) in self._tracks.items()
+    def update(self, sightings: Sequence[Sighting], time: float) -> list[Person]:
+        """Give each face its person. The best fits are matched first."""
+        self._people = [one for one in self._people if one.in_view or time - one.last.time <= MEMORY_SECONDS]
+        pairs = [(one.cost(now), at, one) for at, now in enumerate(sightings) for one in self._people]
+        matched: dict[int, Person] = {}
+        for cost, at, person in sorted(pairs, key=lambda pair: pair[0]):
+            if cost < math.inf and at not in matched and person not in matched.values():
+                matched[at] = person
+        seen = [matched.get(at) or Person(time, now) for at, now in enumerate(sightings)]
+        lost = [person for person in self._people if person not in seen]
+        for person, now in zip(seen, sightings, strict=True):
+            if not person.in_view:
+                self._absorb_glitches(person, lost)
+            elif not person.looks:
+                self._displace(person, lost)
+            person.see(now)
+        for person in (*lost, *seen):
+            person.in_view = person in seen
+        seen = [self._or_lost_one(person, lost) if person.number is None else person for person in seen]
+        self._people = [person for person in dict.fromkeys((*seen, *lost)) if not person.same_as]
+        return seen
+
+    def _displace(self, newcomer: Person, lost: Sequence[Person]) -> None:
+        for person in lost:
+            if person.successor is None and person.distance(newcomer.last) <= REACH:
+                # One who was there a frame ago has already failed to fit, and gets no second, easier try.
+                person.successor = person if person.in_view else newcomer
+
+    def _absorb_glitches(self, returned: Person, lost: Sequence[Person]) -> None:
+        for other in lost:
+            brief = other.first > returned.last.time >= other.last.time - GLITCH_SECONDS
+            if brief and other.number is None and returned.distance(other.last) <= REACH / 2:
+                other.same_as = other.same_as or returned
+
+    def _or_lost_one(self, newcomer: Person, lost: Sequence[Person]) -> Person:
+        """A face that comes out from behind another, or turns round, is itself only a few frames later."""
+        gone = [one for one in lost if one.last.time < newcomer.first and not one.same_as]
+        costs = {one: one.cost(newcomer.last, newcomer) for one in gone}
+        if not costs or costs[best := min(costs, key=costs.__getitem__)] == math.inf:
+            return newcomer
+        newcomer.same_as, best.in_view = best, True
+        best.see(newcomer.last)
+        return best
+
+
+def numbered(found: Iterable[tuple[Frame, list[Face]]]) -> Iterator[tuple[Frame, list[Face]]]:
+    """Give each face its person's number, which is settled half a second late."""
+    tracker, numbers = Tracker(), itertools.count()
+    waiting: deque[tuple[Frame, list[Face], list[Person]]] = deque()
+
+    def settle() -> tuple[Frame, list[Face]]:
+        frame, faces, people = waiting.popleft()
+        for at, person in enumerate(people):
+            while person.same_as:
+                person = person.same_as
+            if person.number is None:
+                person.number = next(numbers)
+            faces[at] = replace(faces[at], number=person.number)
+        return frame, faces
+
+    for frame, faces in found:
+        time, height = frame.time or 0, len(frame.picture)
+        waiting.append(
+            (frame, faces, tracker.update([_sighting(face, time, height) for face in faces], time))
         )
-        matched: dict[int, int] = {}
-        for distance, position, number in pairs:
-            if distance <= REACH and position not in matched and number not in matched.values():
-                matched[position] = number
-        numbers = [matched[at] if at in matched else next(self._new_numbers) for at in range(len(boxes))]
-        self._tracks |= {number: (box, time) for number, box in zip(numbers, boxes, strict=True)}
-        # Forgetting comes last, so that skipping many frames does not by itself lose a face.
-        self._tracks = {n: track for n, track in self._tracks.items() if time - track[1] <= MEMORY_SECONDS}
-        return numbers
+        while time - (waiting[0][0].time or 0) > TRIAL_SECONDS:
+            yield settle()
+    while waiting:
+        yield settle()
 
 
-def _distance(one: Box, other: Box) -> float:
-    small, large = sorted(math.sqrt(max(box.area, 1)) for box in (one, other))
-    return math.dist(one.centre, other.centre) / small + math.log(large / small)
+def _sighting(face: Face, time: float, height: float) -> Sighting:
+    assert face.pixels is not None
+    x, y, across, down = face.box
+    place, size = complex(x + across / 2, y + down / 2), math.sqrt(max(across * down, 1))
+    return Sighting(time, place / height, size / height, sketch(face.pixels))
+
+
+def _apart(one: Sighting, other: Sighting) -> float:
+    return float(np.linalg.norm(one.look - other.look))

@@ -1,0 +1,95 @@
+"""`fer.summarise`: from a video's rows to who showed what, and when."""
+
+import itertools
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from fer.api.calls import public
+from fer.api.intervals import read_intervals
+from fer.errors import FerError
+from fer.inference.inputs import Stems
+from fer.inference.summaries import Summaries, Table, VideoSummary
+from fer.inference.summary_files import write_summaries
+
+NEEDED = ("source", "frame", "time", "face", "expression")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The tables of `fer predict --summary`. The last two are None unless they were asked for."""
+
+    people: pd.DataFrame
+    episodes: pd.DataFrame
+    windows: pd.DataFrame | None = None
+    intervals: pd.DataFrame | None = None
+
+    @public
+    def write(self, folder: str | os.PathLike[str]) -> Path:
+        """Write the CSV files, the workbook, and each video's episodes as WebVTT. Return the folder."""
+        frames = {name: frame for name, frame in vars(self).items() if frame is not None}
+        tables = {
+            name: Table(list(frame), _with_none(frame).to_numpy().tolist()) for name, frame in frames.items()
+        }
+        stems = Stems()
+        named = {source: stems.take(Path(Path(source).stem)) for source in self.people["source"].unique()}
+        write_summaries(path := Path(folder).expanduser(), tables, named)
+        return path
+
+
+@public
+def summarise(
+    rows: pd.DataFrame,
+    *,
+    window: float | None = None,
+    intervals: str | os.PathLike[str] | pd.DataFrame | None = None,
+) -> Summary:
+    """Sum up the rows of videos, as `fer predict --summary` does.
+
+        summary = fer.summarise(fer.predict("talk.mp4"), window=60)
+        summary.people
+
+    Args:
+        rows: From `fer.predict`, or read from its file. Rows that you drop count as out of view, and the
+            rows of still pictures are passed over.
+        window: Also sum up each stretch of this many seconds.
+        intervals: Also sum up each row of this table, which has the columns `start` and `end`, and may
+            have `name` and `video`. Give a DataFrame, or the path of a CSV file or a workbook.
+
+    Raises:
+        FerError: If the rows hold no video, or the intervals cannot be read.
+    """
+    if not isinstance(rows, pd.DataFrame) or not set(NEEDED) <= set(rows) or rows["time"].isna().all():
+        raise FerError("There are no rows of a video to summarise. Give what fer.predict returns for one.")
+    classes = [name.removeprefix("p_") for name in rows if str(name).startswith("p_")]
+    kept = rows.dropna(subset="time").filter([*NEEDED, "doubt", *(f"p_{name}" for name in classes)])
+    if unknown := set(kept["expression"].dropna()) - set(classes):
+        raise FerError(f"The rows have no column p_{unknown.pop()}. Keep all the columns of probabilities.")
+    summaries = Summaries(classes, window, read_intervals(intervals))
+    summaries.check_intervals(list(kept["source"].unique()))
+    for source, video in kept.groupby("source", sort=False):
+        _add_video(VideoSummary(summaries, str(source)), video.sort_values("frame", kind="stable"))
+    tables = summaries.tables.items()
+    return Summary(
+        **{
+            name: pd.DataFrame(one.rows, columns=one.headings).astype({"face": "Int64"})
+            for name, one in tables
+        }
+    )
+
+
+def _add_video(summary: VideoSummary, rows: pd.DataFrame) -> None:
+    every, before = rows["frame"].drop_duplicates().diff().min(), None
+    records = _with_none(rows).to_dict("records")
+    for (frame, time), faces in itertools.groupby(records, lambda row: (row["frame"], row["time"])):
+        if before and (frames := frame - before[0]) > every:  # the rows between were dropped
+            summary.add(before[1] + (time - before[1]) * every / frames, [])
+        summary.add(time, list(faces))
+        before = frame, time
+    summary.finish()
+
+
+def _with_none(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(object).where(table.notna(), None)

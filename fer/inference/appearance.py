@@ -1,0 +1,42 @@
+"""A rough sketch of how a face looks just now: where its edges run, and which colours it holds.
+
+It tells apart the few faces of one scene for some seconds. It changes with light and pose, so it cannot
+recognise anyone, and it is never written anywhere.
+"""
+
+import cv2
+import numpy as np
+
+CELLS = 8  # a side of the grid in which edges are summed
+ANGLES = np.arange(8) * np.pi / 4
+DIRECTIONS = np.array([np.cos(ANGLES), np.sin(ANGLES)], np.float32)
+FAINT = 12  # the strength below which edges are only noise
+SHADES = (np.arange(0, 265, 22), np.arange(98, 180, 6), np.arange(98, 180, 6))  # along CIELAB's axes
+COLOUR_WEIGHT = 2.2
+
+
+def sketch(pixels: np.ndarray) -> np.ndarray:
+    """Two frames of one face lie about 0.2 apart, and two people's faces from 0.8 to 3."""
+    return np.concatenate([_edges(pixels), COLOUR_WEIGHT * _colours(pixels)], dtype=np.float32)
+
+
+def _edges(pixels: np.ndarray) -> np.ndarray:
+    grey = cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), 0.7)
+    across, down = cv2.Sobel(grey, -1, 1, 0), cv2.Sobel(grey, -1, 0, 1)
+    along = np.maximum(np.dstack([across, down]) @ DIRECTIONS, 0)
+    strengths = np.square(np.square(along)) / (cv2.magnitude(across, down)[..., None] + 1e-3) ** 3
+    side = len(grey) // CELLS
+    cells = cv2.blur(strengths, (side + 3, side + 3))[side // 2 :: side, side // 2 :: side]
+    edges = np.sqrt(cells.clip(0)).ravel()
+    edges -= edges.mean()
+    return edges / max(np.linalg.norm(edges), FAINT)
+
+
+def _colours(pixels: np.ndarray) -> np.ndarray:
+    """Each pixel is shared between the nearest shades, so that a slight change of light moves little."""
+    axes = cv2.cvtColor(pixels[1::2, 1::2], cv2.COLOR_RGB2Lab).reshape(-1, 3).T
+    light, red, yellow = (
+        np.maximum(1 - abs(axis.clip(shades[0], shades[-1]) - shades[:, None]) / (shades[1] - shades[0]), 0)
+        for axis, shades in zip(axes, SHADES, strict=True)
+    )
+    return np.sqrt((light[:, None] * red).reshape(-1, axes.shape[1]) @ yellow.T / axes.shape[1]).ravel()

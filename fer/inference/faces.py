@@ -1,0 +1,30 @@
+"""What is known of one face in one picture."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+LEAST_LEAD = 0.2  # of the likeliest expression's probability over the next
+
+
+@dataclass(frozen=True)
+class Face:
+    number: int  # in a picture, 0 is the largest; in a video, a face keeps its number from frame to frame
+    box: tuple[int, int, int, int]  # x, y, width, height, inside the upright picture
+    detection_score: float | None
+    probabilities: dict[str, float]
+    roll: float | None = None  # degrees that the head leans clockwise in the picture; none without detection
+    yaw: float | None = None  # degrees, roughly, that it is turned towards the picture's right
+    flaws: tuple[str, ...] = ()  # what makes the face hard to read
+    pixels: np.ndarray | None = field(default=None, compare=False, repr=False)  # its cut: 48 × 48 × RGB
+    embedding: np.ndarray | None = field(default=None, compare=False, repr=False)  # only if asked for
+
+    @property
+    def expression(self) -> str:
+        return max(self.probabilities, key=self.probabilities.__getitem__)
+
+    @property
+    def doubt(self) -> str:
+        """Why the answer is weak, or empty."""
+        first, second, *_ = *sorted(self.probabilities.values(), reverse=True), 0
+        return "; ".join([*self.flaws, *["no clear winner"] * (first - second < LEAST_LEAD)])
