@@ -27,7 +27,8 @@ def draw(picture: np.ndarray, faces: Sequence[Face]) -> Image.Image:
         (x, y, width, height), colour = face.box, colours_of(list(face.probabilities))[face.expression]
         size = max(11, width // 8)
         pen.rectangle((x, y, x + width, y + height), outline=colour, width=max(1, size // 7))
-        label = f" {face.number} {face.expression} {face.probabilities[face.expression]:.0%}{'?' * bool(face.doubt)} "
+        share, doubted = face.probabilities[face.expression], "?" if face.doubt else ""
+        label = f" {face.number} {face.expression}{doubted} {share:.0%} "
         length, line = pen.textlength(label, _font(size)), 1.3 * size
         left, top = max(0, min(x, image.width - length)), max(0, y - line)
         pen.rectangle((left, top, left + length, top + line), fill=colour)

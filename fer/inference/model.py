@@ -27,7 +27,7 @@ PROVIDERS = {
     "coreml": "CoreMLExecutionProvider",
 }
 CURES = {
-    "cuda": "It needs an NVIDIA card, CUDA and cuDNN, and the package onnxruntime-gpu in place of onnxruntime.",
+    "cuda": "It needs an NVIDIA card, CUDA, cuDNN, and onnxruntime-gpu in place of onnxruntime.",
     "coreml": "It needs macOS.",
 }
 

@@ -109,7 +109,8 @@ class VideoSummary:
             table.rows.append([self._source, *rounded, *[None] * (len(table.headings) - len(cells) - 1)])
         if late := [interval for interval in self._intervals if interval.start >= end]:
             warn(
-                f"{self._source} ends at {end:.1f} s, before {len(late)} of its intervals start, as at {late[0].start:g} s."
+                f"{self._source} ends at {end:.1f} s, before {len(late)} of its intervals start. "
+                f"The first of them starts at {late[0].start:g} s."
             )
 
     def _count(self, start: float, end: float) -> None:

@@ -23,7 +23,9 @@ def test_a_row_for_each_face_and_one_for_none(model, patch_finder, tmp_path, suf
     two, none = save(tmp_path / "a.png", (0, 0, 40, BLUE), (99, 99, 70, GREEN)), tmp_path / "b.png"
     Image.new("RGB", (1, 1)).save(none)
     rows, result = standins.predict(model, tmp_path / "new" / f"rows{suffix}", two, none)
-    header = "source,frame,face,x,y,width,height,detection_score,expression,p_red,p_green,p_blue"
+    header = (
+        "source,frame,face,x,y,width,height,detection_score,expression,p_red,p_green,p_blue,roll,yaw,doubt"
+    )
     assert ",".join(rows.columns) == header
     assert rows[["face", *BOX]][:2].to_numpy().tolist() == [[0, 99, 99, 70, 70], [1, 0, 0, 40, 40]]
     assert rows.iloc[2, :2].tolist() == [str(none), 0] and rows.iloc[2, 2:].isna().all()
