@@ -15,8 +15,8 @@ RED, GREEN, BLUE = (220, 60, 60), (60, 220, 60), (60, 60, 220)
 BOX = ["x", "y", "width", "height"]
 
 
-def write_colour_model(path, classes=("red", "green", "blue"), **changes):
-    """Its answer is the softmax of each channel's mean, over 32."""
+def write_colour_model(path, classes=("red", "green", "blue"), embedding=False, **changes):
+    """Its answer is the softmax of each channel's mean, over 32. Those means are its embedding."""
     model = onnx.parser.parse_model("""
         <ir_version: 9, opset_import: ["": 17]>
         colours (uint8[n, 3, 16, 16] pixels) => (float[n, 3] probabilities) <float scale = {32}> {
@@ -25,6 +25,9 @@ def write_colour_model(path, classes=("red", "green", "blue"), **changes):
             logits = Div(means, scale)
             probabilities = Softmax(logits)
         }""")
+    if embedding:
+        model.graph.node.append(onnx.helper.make_node("Identity", ["means"], ["embedding"]))
+        model.graph.output.append(onnx.helper.make_tensor_value_info("embedding", 1, ["n", 3]))
     about = {"classes": classes, "size": 16, "grey": False, "crop": [1, 1], "temperature": 1}
     about |= {"trained_on": "nothing", "format_version": 1} | changes
     onnx.helper.set_model_props(model, {"ferlab": json.dumps(about)})

@@ -1,13 +1,17 @@
 """`fer predict` on files and folders: its rows, its outputs and its refusals."""
 
 import os
+import subprocess
+import sys
 
 import numpy as np
+import onnxruntime
+import pandas as pd
 import pytest
 from PIL import Image
 
 from fer.inference.colours import COLOURS
-from tests.commands import assert_refused, fer, python
+from tests.commands import ROOT, assert_refused, fer, python
 from tests.inference import standins
 from tests.inference.standins import BLUE, BOX, GREEN, RED, scene, write_colour_model, write_video
 
@@ -109,6 +113,8 @@ def test_wrong_models_and_options_are_refused(model, tmp_path):
         (("--model", tmp_path / "gone.onnx"), "gone.onnx"),
         (("--output", tmp_path / "a.xlsx"), ".csv or .jsonl"),
         (("--every", "0"), "above 0"),
+        (("--smooth", "-1"), "seconds from 0"),
+        (("--window", "5"), "--summary"),
     ):
         assert_refused(fer("predict", picture, "--no-detect", *arguments), phrase)
 
@@ -123,6 +129,8 @@ def test_it_imports_no_training_library_and_reports_to_nobody(model, tmp_path):
         model,
         "--no-detect",
         "--annotate",
+        tmp_path,
+        "--summary",
         tmp_path,
         "--plot",
         tmp_path,
@@ -142,3 +150,59 @@ assert seen["onnxruntime"]["ORT_DISABLE_TELEMETRY"] == "1" and "ORT_DISABLE_TELE
 def test_an_install_for_prediction_says_what_training_lacks():
     script = "import sys, fer.cli; sys.modules['hydra'] = None; fer.cli.main(['train'])"
     assert_refused(python("-c", script), "needs hydra", "with its dependencies")
+
+
+def test_a_provider_that_is_absent_or_fails_to_start_is_refused(model, tmp_path, monkeypatch):
+    arguments = ("predict", save(tmp_path / "a.png"), "--model", model, "--no-detect", "--provider", "cuda")
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
+    assert_refused(fer(*arguments), "cuda", "onnxruntime-gpu")
+
+    def session_on_the_cpu(content, options, providers):
+        asked.extend(providers)
+        return session(content, options, ["CPUExecutionProvider"])
+
+    asked, session = [], onnxruntime.InferenceSession
+    monkeypatch.setattr(
+        onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider", "CPUExecutionProvider"]
+    )
+    monkeypatch.setattr(onnxruntime, "InferenceSession", session_on_the_cpu)
+    assert_refused(fer(*arguments), "cuda", "cuDNN")
+    assert asked == ["CUDAExecutionProvider"]
+
+
+def test_embeddings_follow_the_other_columns_or_need_a_newer_export(predict, model, tmp_path):
+    picture, newer = save(tmp_path / "a.png"), write_colour_model(tmp_path / "new.onnx", embedding=True)
+    rows, _ = standins.predict(newer, tmp_path / "rows.csv", picture, "--embeddings")
+    assert list(rows.columns[-4:]) == ["doubt", "e_0", "e_1", "e_2"]
+    np.testing.assert_allclose(rows.iloc[0, -3:].astype(float), RED, atol=8)
+    assert_refused(fer("predict", picture, "--model", model, "--embeddings"), model, "Export its run again")
+
+
+def start(model, *arguments, **environment):
+    command = [sys.executable, "-m", "fer", "predict", "--no-detect", "--model", model, *arguments]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, cwd=ROOT, env=os.environ | environment, **pipes)
+
+
+def test_two_commands_on_one_output_leave_one_whole_file(model, tmp_path):
+    videos = [write_video(tmp_path / f"{count}.mp4", [scene(size=(32, 32))] * count) for count in (600, 700)]
+    for process in [start(model, video, "--output", tmp_path / "rows.csv") for video in videos]:
+        assert not process.communicate()[1].count(b"Error") and process.returncode == 0
+    rows = pd.read_csv(tmp_path / "rows.csv")
+    assert set(rows["source"]) == {str(tmp_path / f"{len(rows)}.mp4")}
+    assert rows["frame"].tolist() == list(range(len(rows))) and len(list(tmp_path.iterdir())) == 3
+
+
+def test_a_reader_that_stops_early_as_head_does(model, tmp_path):
+    with start(model, save(tmp_path / "a.png"), "--output", tmp_path / "rows.csv") as process:
+        process.stdout.close()
+        assert process.stderr.read() == b"" and process.wait() == 0
+    assert len(pd.read_csv(tmp_path / "rows.csv")) == 1
+
+
+def test_a_console_with_a_windows_code_page(model, tmp_path):
+    picture, video = save(tmp_path / "写真.png"), write_video(tmp_path / "видео.mp4", [scene()] * 2)
+    process = start(model, picture, video, "--output", tmp_path / "rows.csv", PYTHONIOENCODING="cp437")
+    printed, complaints = process.communicate()
+    assert process.returncode == 0 and not complaints and rb"\u5199\u771f.png" in printed
+    assert pd.read_csv(tmp_path / "rows.csv")["source"][0] == str(picture)

@@ -63,10 +63,10 @@ def test_faces_keep_their_numbers_through_short_gaps(predict, tmp_path):
     rows, result = predict(path, "--plot", tmp_path)
     assert set(rows["frame"]) == set(range(36))
     assert rows[rows["face"].isna()]["frame"].tolist() == list(range(20, 35))
-    assert rows.groupby("face")["expression"].agg(set).tolist() == [{"red"}, {"green"}, {"red"}]
-    assert "0.00–1.90" in result.out
+    assert rows.groupby("face")["expression"].agg(set).tolist() == [{"red"}, {"green"}]
+    assert "0.00–3.50" in result.out
     with Image.open(tmp_path / "a.expressions.png") as plot:
-        assert plot.height > 700  # three panels
+        assert plot.height > 500  # two panels
 
 
 @pytest.mark.parametrize(("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {})])

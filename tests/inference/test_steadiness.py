@@ -1,0 +1,109 @@
+"""Smoothing, and the numbers that people keep."""
+
+import cv2
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fer
+from fer.inference import Face, Recogniser
+from fer.inference.frames import Frame
+from fer.inference.smoothing import smoothed
+from tests.inference.standins import GREEN, RED, scene, write_video
+
+
+def steadied(shares, rate):
+    frames = [
+        (Frame(None, number, number / rate), [Face(0, (0, 0, 1, 1), 1, dict(zip("abc", row, strict=True)))])
+        for number, row in enumerate(shares)
+    ]
+    answers = list(smoothed(frames, 0.4))
+    assert [frame.number for frame, _ in answers] == list(range(len(shares)))
+    return [face for _, (face,) in answers]
+
+
+@given(seed=st.integers(0, 10**6), rate=st.sampled_from([25, 30, 60]))
+def test_level_expressions_do_not_take_turns(seed, rate):
+    shares = np.random.default_rng(seed).dirichlet([40, 40, 30], 50)
+    faces = steadied(shares, rate)
+    shown = np.array([face.expression for face in faces])
+    assert (shown[1:] != shown[:-1]).sum() <= 2 < np.count_nonzero(np.diff(shares.argmax(axis=1)))
+    np.testing.assert_allclose([sum(face.probabilities.values()) for face in faces], 1)
+
+
+@pytest.mark.parametrize("rate", [6, 10, 24, 60, 240])
+def test_half_a_second_shows_on_time_at_any_rate(rate):
+    shares = np.repeat([[0.8, 0.1, 0.1], [0.1, 0.8, 0.1], [0.8, 0.1, 0.1]], [rate, rate // 2, rate], axis=0)
+    faces = steadied(shares, rate)
+    frames = np.flatnonzero([face.expression == "b" for face in faces])
+    np.testing.assert_allclose([frames[0] / rate, (frames[-1] + 1) / rate], [1, 1.5], atol=0.051)
+    assert max(face.probabilities["b"] for face in faces) == pytest.approx(0.8)
+
+
+def test_clear_answers_are_a_centred_mean():
+    shares = np.random.default_rng(0).dirichlet([30, 3, 3], 40)
+    wanted = pd.DataFrame(shares).rolling(11, center=True, min_periods=1).mean()
+    np.testing.assert_allclose([list(face.probabilities.values()) for face in steadied(shares, 25)], wanted)
+
+
+def test_a_slight_lead_that_lasts_is_shown():
+    faces = steadied(np.repeat([[0.5, 0.45, 0.05], [0.45, 0.5, 0.05]], 50, axis=0), 25)
+    assert {face.expression for face in faces[80:]} == {"b"} and faces[60].doubt == "no clear winner"
+
+
+def test_raw_frames_are_the_answers_for_pictures(predict, model, tmp_path):
+    path = write_video(tmp_path / "a.mp4", [scene((40, 30, 80, colour)) for colour in [RED, RED, GREEN] * 4])
+    frames = [frame.picture for frame, _ in Recogniser(model).predict_video(path)]
+    wanted = fer.predict(frames, model, detect=False).filter(like="p_")
+    np.testing.assert_allclose(predict(path, "--no-detect", "--raw")[0].filter(like="p_"), wanted)
+    assert set(predict(path, "--no-detect")[0]["expression"]) == {"red"}
+
+
+def portrait(person):
+    """A bright pattern, which the stand-in detector takes for a face."""
+    blotches = np.random.default_rng(person).integers(140, 256, (5, 5, 3), dtype=np.uint8)
+    return cv2.resize(blotches, (60, 60))
+
+
+def numbers(model, *shots, rate=10):
+    """Each shot lists who is where. Return each frame's numbers, from left to right."""
+    pictures = [scene(size=(400, 200)) for _ in shots]
+    for picture, shot in zip(pictures, shots, strict=True):
+        for person, x in shot:
+            picture[40:100, x : x + 60] = portrait(person)
+    frames = (Frame(picture, number, number / rate) for number, picture in enumerate(pictures))
+    answers = Recogniser(model).follow(frames)
+    return [[face.number for face in sorted(faces, key=lambda face: face.box)] for _, faces in answers]
+
+
+@pytest.mark.usefixtures("patch_finder")
+class TestNumbers:
+    @pytest.mark.parametrize("pause", [0, 3])
+    def test_ten_people_in_one_spot(self, model, pause):
+        shots = [shot for person in range(10) for shot in [[(person, 100)]] * 5 + [[]] * pause]
+        assert [one for frame in numbers(model, *shots) for one in frame] == np.repeat(range(10), 5).tolist()
+
+    def test_a_return_after_another_has_been_there_and_in_another_place(self, model):
+        shots = [[(0, 100)]] * 8 + [[(1, 100)]] * 8 + [[]] * 20 + [[(1, 20), (0, 300)]] * 8
+        assert numbers(model, *shots)[::14] == [[0], [1], [], [1, 0]]
+
+    def test_nobody_is_remembered_for_long(self, model):
+        assert numbers(model, [(0, 100)], *[[]] * 11, [(0, 100)], rate=1)[-1] == [1]
+
+    @pytest.mark.parametrize("turn_back", [False, True])
+    def test_two_who_meet_and_pass_or_turn_back(self, model, turn_back):
+        places = [*range(20, 171, 15), *(range(155, 19, -15) if turn_back else range(185, 321, 15))]
+        found = numbers(model, *([(0, x), (1, 340 - x)] for x in places))
+        assert found[-1] == (found[0] if turn_back else found[0][::-1])
+
+    def test_one_badly_seen_frame_makes_no_stranger(self, model):
+        shots = [[(0, 100)]] * 5 + [[(1, 100)]] + [[(0, 100)]] * 5
+        assert numbers(model, *shots, rate=25) == [[0]] * 11
+
+    def test_a_new_resolution_keeps_the_number(self, model):
+        small = scene()
+        small[40:100, 200:260] = portrait(0)
+        frames = [Frame(cv2.resize(small, None, fx=scale, fy=scale), scale, scale / 10) for scale in (1, 3)]
+        assert [face.number for _, (face,) in Recogniser(model).follow(frames)] == [0, 0]
