@@ -46,7 +46,8 @@ class _Track:
         self._near: deque[tuple[float, np.ndarray]] = deque()
         self._sum: np.ndarray | float = 0
         self._shown: int | None = None
-        self._led_at = self.last = 0.0
+        self._usual = np.zeros(0)  # the probabilities of the last second or so
+        self._led_at = self._time = self.last = 0.0
 
     def add(self, face: Face, time: float) -> None:
         self._near.append((time, shares := np.array(list(face.probabilities.values()))))
@@ -61,11 +62,12 @@ class _Track:
     def _held(self, shares: np.ndarray, time: float) -> np.ndarray:
         """No average stops two expressions that are nearly level from taking turns, so call them level."""
         best, shown = int(shares.argmax()), self._shown
-        if (
-            shown in (None, best)
-            or shares[best] - shares[shown] > CLEAR_LEAD
-            or time - self._led_at > self._patience
-        ):
+        usual = self._usual if shown is not None else shares
+        self._usual = usual + (shares - usual) * min((time - self._time) / self._patience, 1)
+        self._time, shown = time, best if shown is None else shown
+        # An expression that has come from far behind is a real change, however slight its lead.
+        lead = shares[best] - shares[shown] + max(usual[shown] - usual[best], 0) / 2
+        if shown == best or lead > CLEAR_LEAD or time - self._led_at > self._patience:
             self._shown, self._led_at = best, time
             return shares
         level = shares >= shares[shown]

@@ -42,6 +42,11 @@ def test_half_a_second_shows_on_time_at_any_rate(rate):
     assert max(face.probabilities["b"] for face in faces) == pytest.approx(0.8)
 
 
+def test_half_a_second_shows_even_with_a_slight_lead():
+    shares = np.repeat([[0.9, 0.05, 0.05], [0.4, 0.52, 0.08], [0.9, 0.05, 0.05]], [25, 12, 25], axis=0)
+    assert steadied(shares, 25)[30].expression == "b"
+
+
 def test_clear_answers_are_a_centred_mean():
     shares = np.random.default_rng(0).dirichlet([30, 3, 3], 40)
     wanted = pd.DataFrame(shares).rolling(11, center=True, min_periods=1).mean()

@@ -76,7 +76,7 @@ def test_the_files_hold_the_known_answer_and_python_writes_the_same(predict, mod
             for file in folder.glob("*.[cv]*")
         )
         for name, sheet in pd.read_excel(
-            tmp_path / other / "summary.xlsx", None, dtype={"face": "Int64"}
+            tmp_path / other / "summary.xlsx", None, engine="openpyxl", dtype={"face": "Int64"}
         ).items():
             pd.testing.assert_frame_equal(sheet, getattr(summary, name), check_dtype=False)
 
@@ -123,7 +123,7 @@ def test_users_text_stays_text(patch_finder, tmp_path, monkeypatch):
         "onset\tduration\ttrial_type\n61.5\t13.5\ttrial\n",
         "name,start (ms),end (ms)\ntrial,61500,75000\n",
         "name,from,to\ntrial,1:01.5,0:01:15\n",
-        "Begin Time - hh:mm:ss.ms,Begin Time - msec,End Time - msec,Annotation\n00:01:01.500,61500,75000,trial\n",
+        "Begin Time - hh:mm:ss.ms,Begin Time - msec,End Time - msec,Name\n00:01:01.500,61500,75000,trial\n",
         "video,name,start,end\nTalk,trial,61.5,75\nother.mp4,trial,0,1\nalk.mp4,trial,0,1\n",
         None,
     ],
