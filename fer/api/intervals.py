@@ -70,7 +70,7 @@ def _read(path: Path) -> list[Interval]:
         path, required, [*in_seconds, *in_milliseconds, NAME, VIDEO], setting=None
     ):
         _, *times, name, video = cells
-        start, end, length = (_seconds(*times[at::3], place) for at in range(3))
+        start, end, length = (_seconds(times[at], times[at + 3], place) for at in range(3))
         if start is None or (end is None and length is None):
             raise FerError(f"{place}: an interval needs a start, and an end or a duration.")
         if (end := start + (length or 0) if end is None else end) <= start:

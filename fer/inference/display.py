@@ -36,12 +36,12 @@ class Player:
         frame.color_trc = frame.color_primaries = UNSPECIFIED
         if frame.colorspace == RESERVED_MATRIX:
             frame.colorspace = UNSPECIFIED
-        picture = self._converter.reformat(frame, width, format="rgb24", threads=1).to_ndarray()
+        picture: np.ndarray = self._converter.reformat(frame, width, format="rgb24", threads=1).to_ndarray()
         if frame.interlaced_frame:  # every other line is from a later moment
             picture = cv2.resize(picture[::2], (width, frame.height))
         if curve in HDR:
             light = cv2.transform(cv2.LUT(picture, _light_of(curve)), WIDE_TO_USUAL)
-            picture = _shown_as().take(light)
+            picture = _shown_as()[light.astype(np.intp)]
         if matrix := frame.side_data.get("DISPLAYMATRIX"):
             picture = _turned(picture, *np.frombuffer(matrix, np.int32)[[0, 1, 3, 4]].tolist())
         return np.ascontiguousarray(picture)
