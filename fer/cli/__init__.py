@@ -15,6 +15,7 @@ COMMANDS = {
     "evaluate": ("fer.cli.evaluate", "compare finished runs, build ensembles, write the report"),
     "export": ("fer.cli.export", "write a run or an ensemble as one ONNX file"),
     "predict": ("fer.cli.predict", "name the expressions in pictures, videos or a camera"),
+    "serve": ("fer.cli.serve", "offer a model as a page and an HTTP service"),
     "reproduce": ("fer.cli.reproduce", "run a paper's study, and write its report"),
     "download": ("fer.cli.download", "fetch a data set and check its checksum"),
 }

@@ -18,9 +18,13 @@ type Channels = Literal["rgb", "bgr"]
 pillow_heif.register_heif_opener()
 
 
-def check_size(name: object, width: int, height: int) -> None:
-    if width * height > MAX_MEGAPIXELS * 10**6:
-        raise _too_large(name)
+class TooLargeError(FerError):
+    """A picture has more pixels than are read."""
+
+
+def check_size(name: object, width: int, height: int, megapixels: int = MAX_MEGAPIXELS) -> None:
+    if width * height > megapixels * 10**6:
+        raise _too_large(name, megapixels)
 
 
 def read_picture(path: Path) -> np.ndarray:
@@ -28,15 +32,15 @@ def read_picture(path: Path) -> np.ndarray:
         return decode_picture(file, path)
 
 
-def decode_picture(file: IO[bytes], name: object) -> np.ndarray:
+def decode_picture(file: IO[bytes], name: object, megapixels: int = MAX_MEGAPIXELS) -> np.ndarray:
     try:
         with Image.open(file, formats=FORMATS) as image:
-            check_size(name, *image.size)  # only the header has been read
+            check_size(name, *image.size, megapixels)  # only the header has been read
             return from_image(image)
     except FerError:
         raise
     except Image.DecompressionBombError as error:
-        raise _too_large(name) from error
+        raise _too_large(name, megapixels) from error
     except Exception as error:  # each decoder has its own kinds
         cause = "its format is unknown" if isinstance(error, UnidentifiedImageError) else error
         raise FerError(f"{name} is not a whole picture ({cause}). Replace or delete it.") from error
@@ -90,5 +94,5 @@ def _to_bytes(values: np.ndarray) -> np.ndarray:
     return np.nan_to_num(values * np.float32(255 / white)).clip(0, 255).round().astype(np.uint8)
 
 
-def _too_large(name: object) -> FerError:
-    return FerError(f"{name} has more than {MAX_MEGAPIXELS} megapixels. Scale it down first.")
+def _too_large(name: object, megapixels: int) -> FerError:
+    return TooLargeError(f"{name} has more than {megapixels} megapixels. Scale it down first.")

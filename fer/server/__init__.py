@@ -1,0 +1,1 @@
+"""The HTTP service of `fer serve`, and its page. Nothing here imports PyTorch."""
