@@ -14,7 +14,8 @@ HOT = 0.5  # of a map's peak
 @dataclass(frozen=True)
 class Attention:
     layer: str
-    cells: tuple[int, int]
+    cells: int  # a side
+    faces: np.ndarray  # face, channel, row, column
     maps: np.ndarray  # face, row, column
 
     @property
@@ -48,10 +49,9 @@ def overlap(first: np.ndarray, second: np.ndarray) -> float | None:
 
 
 def faces_all_get_right(tests: Sequence[Predictions], count: int) -> np.ndarray:
-    """Return ids that take the classes in turn, drawn with a fixed seed. `tests` are in one order."""
-    right = tests[0].take(np.all([test.hits for test in tests], axis=0))
-    right = right.take(np.random.default_rng(0).permutation(len(right)))
-    turns = np.zeros(len(right), dtype=int)
-    for label in np.unique(right.labels):
-        turns[right.labels == label] = np.arange((right.labels == label).sum())
-    return right.ids[np.lexsort((right.labels, turns))[:count]]
+    """Return rows that take the classes in turn, drawn with a fixed seed."""
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(np.all([test.hits for test in tests], axis=0)))
+    labels, turns = tests[0].labels[rows], np.zeros(len(rows), dtype=int)
+    for label in np.unique(labels):
+        turns[labels == label] = np.arange((labels == label).sum())
+    return rows[np.lexsort((labels, turns))[:count]]

@@ -20,11 +20,11 @@ def fit_temperature(probabilities: np.ndarray, labels: np.ndarray) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=np.log(TEMPERATURES), method="bounded").x))
 
 
-def apply_temperature(probabilities: np.ndarray, temperature: float) -> np.ndarray:
+def apply_temperature(probabilities: np.ndarray, temperature: float | np.ndarray) -> np.ndarray:
     return np.exp(_tempered_logs(probabilities, temperature))
 
 
-def _tempered_logs(probabilities: np.ndarray, temperature: float) -> np.ndarray:
+def _tempered_logs(probabilities: np.ndarray, temperature: float | np.ndarray) -> np.ndarray:
     return log_softmax(np.log(np.maximum(probabilities, 1e-12)) / temperature, axis=1)
 
 

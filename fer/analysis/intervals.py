@@ -16,20 +16,23 @@ def wilson(share: float, count: float) -> tuple[float, float]:
     return max(0.0, (centre - reach) / scale), min(1.0, (centre + reach) / scale)
 
 
-def accuracy_interval(
-    hits: Sequence[np.ndarray], clusters: Sequence[np.ndarray], samples: int
-) -> tuple[float, float]:
-    """Wilson's interval for the mean accuracy of runs, on as many samples as their clusters are worth.
-
-    Each run gives its hits and the cluster of each: a clip, a film, or the sample itself. `samples` counts
-    the different samples, so that repeating a run with another seed never adds to them.
-    """
-    weights = np.concatenate([np.full(len(own), 1 / (len(own) * len(hits))) for own in hits])
-    accuracy = float(np.mean([own.mean() for own in hits]))
+def sampling_variance(values: Sequence[np.ndarray], clusters: Sequence[np.ndarray]) -> tuple[float, int]:
+    """The variance of the mean of the folds' means, were the clusters drawn again, and their number."""
+    weights = np.concatenate([np.full(len(own), 1 / (len(own) * len(values))) for own in values])
+    pooled = np.concatenate(values)
     _, owners = np.unique(np.concatenate(clusters), return_inverse=True)
-    residuals = np.bincount(owners, weights * (np.concatenate(hits) - accuracy))
+    residuals = np.bincount(owners, weights * (pooled - weights @ pooled))
     count = len(residuals)
+    return float(np.square(residuals).sum()) * (count / (count - 1) if 1 < count < len(pooled) else 1), count
+
+
+def accuracy_interval(hits: Sequence[np.ndarray], clusters: Sequence[np.ndarray]) -> tuple[float, float]:
+    """Wilson's interval for the folds' mean accuracy, on as many samples as their clusters are worth.
+
+    A sample's hit is the share of the seeds that got it right, so more seeds never count as more samples.
+    """
+    accuracy, samples = float(np.mean([own.mean() for own in hits])), sum(map(len, hits))
+    variance, count = sampling_variance(hits, clusters)
     if count == 1 or accuracy in (0, 1):  # no variance to go by, so a cluster counts as one sample
         return wilson(accuracy, count)
-    variance = np.square(residuals).sum() * (count / (count - 1) if count < samples else 1)
     return wilson(accuracy, accuracy * (1 - accuracy) / max(variance, accuracy * (1 - accuracy) / samples))

@@ -1,45 +1,44 @@
-"""A model's calibration on test, before and after a temperature that its test labels did not set."""
+"""A model's calibration on test, before and after a temperature that no sample's own label helped to set."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from statistics import fmean
+
+import numpy as np
 
 from fer.analysis.calibration import Reliability, apply_temperature, fit_temperature
+from fer.runs.clusters import Fold
+from fer.runs.fitting_plan import FittingPlan
 from fer.runs.groups import Model
 from fer.runs.predictions import Predictions
 from fer.runs.reader import Run
+from fer.runs.summary import Spread
 
 
 @dataclass(frozen=True)
 class Tempering:
-    """A diagram for each seed. In one pool their errors would cancel, and more seeds would look better."""
+    """Errors are means over the seeds. In one pool they would cancel, and more seeds would look better."""
 
-    before: list[Reliability]
-    after: list[Reliability]  # empty where only the test samples could have set a temperature
-    temperature: float | None  # the mean over the runs
+    diagrams: dict[str, Reliability]  # of the first seed: `before`, and `after` if there was a fit
+    errors: dict[str, float | None]
+    temperature: float | None  # the mean over the fits
 
     @classmethod
-    def of(cls, model: Model) -> Tempering:
-        tests = {run: run.predictions.only("test") for run in model.runs}
-        sources = {run: source for run in model.runs if (source := _held_out(model, run))}
-        if len(sources) < len(tests):
-            return cls(_by_seed(model, tests), [], None)
-        temperatures = {run: fit_temperature(own.probabilities, own.labels) for run, own in sources.items()}
-        tempered = {
-            run: replace(test, probabilities=apply_temperature(test.probabilities, temperatures[run]))
-            for run, test in tests.items()
-        }
-        return cls(_by_seed(model, tests), _by_seed(model, tempered), fmean(temperatures.values()))
+    def of(cls, model: Model, plans: Mapping[Fold, FittingPlan]) -> Tempering:
+        stages, temperatures = {"before": model.tests}, []
+        for run in model.runs if plans else ():
+            own, plan = run.predictions, plans[run.metrics.fold]
+            fits = [fit_temperature(own.probabilities[rows], own.labels[rows]) for rows in plan.sources]
+            tempered = apply_temperature(own.probabilities, np.array(fits)[plan.owners, None])
+            stages.setdefault("after", {})[run] = replace(own, probabilities=tempered).only("test")
+            temperatures += fits
+        seeds = {stage: _by_seed(model, tests) for stage, tests in stages.items()}
+        return cls(
+            {stage: own[0] for stage, own in seeds.items()},
+            {stage: Spread.of(bins.expected_error for bins in own).mean for stage, own in seeds.items()},
+            Spread.of(temperatures).mean,
+        )
 
 
 def _by_seed(model: Model, tests: dict[Run, Predictions]) -> list[Reliability]:
-    seeds = sorted(model.by_seed(), key=lambda seed: seed.runs[0].metrics.seed)
-    pools = (Predictions.concatenate([tests[run] for run in seed.runs]) for seed in seeds)
+    pools = (Predictions.concatenate([tests[run] for run in seed.runs]) for seed in model.by_seed())
     return [Reliability.of(pool.probabilities, pool.labels) for pool in pools]
-
-
-def _held_out(model: Model, run: Run) -> Predictions | None:
-    """The run's validation samples, or else the other folds' test samples."""
-    if validation := run.predictions.only("val"):
-        return validation
-    others = [other.predictions for other in model.runs if other.metrics.fold != run.metrics.fold]
-    return Predictions.concatenate(others) if others else None

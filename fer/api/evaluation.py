@@ -12,31 +12,23 @@ from fer.api.calls import public
 from fer.api.configs import compose_config
 from fer.api.overrides import from_keywords
 from fer.errors import FerError
-from fer.evaluation.results import GroupResult, evaluate_group
+from fer.evaluation.at_hand import DataAtHand
+from fer.evaluation.details import Details, Findings
+from fer.evaluation.frames import ensembles_frame, models_frame, transfer_frame
+from fer.evaluation.results import Comparison
 from fer.evaluation.selection import select_groups
+from fer.evaluation.settings import EvaluationSettings
+from fer.evaluation.transfer import Transfer
 from fer.feedback import warn
-from fer.files import new_folder
+from fer.files import new_folder, usual_data_dir
 from fer.memory import large_imports
-from fer.report.blocks import Block, Chapter, Section, Table
+from fer.report.blocks import Chapter
+from fer.report.chapter import chapter_of
 from fer.report.page import write_report
-from fer.report.sources import ReportSettings
+from fer.report.transfer import transfer_chapter
 from fer.runs import layout
 from fer.runs.groups import Group
-from fer.settings import Settings
-
-
-class EvaluationSettings(Settings):
-    output_dir: str
-    members: list[str]
-    ensemble: dict[str, Any]
-    data: dict[str, Any] | None = None  # another data set to test on
-    data_dir: str | None
-    trust: list[str]
-    report: ReportSettings
-
-    @property
-    def folder(self) -> Path:
-        return Path(self.output_dir).expanduser()
+from fer.training.building import check_trust
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +37,18 @@ class Evaluation:
 
     Attributes:
         report: The page `report.html`.
-        table: A row for each model, the best on validation first. `folders` lists the model's runs,
-            and `folder` is the one that did best on validation, which `fer.export` takes.
+        table: A row for each model. Within each `data`, the best on validation comes first. `folders` lists
+            the model's runs, and `folder` is the one that did best on validation, which `fer.export` takes.
         ensembles: A row for each ensemble, with its `folder`, which `fer.export` takes too.
+        transfer: With `test_on=` or `data=`, a row for each model and each data set that it was tested on.
     """
 
     report: Path
-    table: pd.DataFrame
-    ensembles: pd.DataFrame
-    results: list[GroupResult] = field(repr=False)
-    answers: list[str] = field(repr=False)
+    table: pd.DataFrame = field(repr=False)
+    ensembles: pd.DataFrame = field(repr=False)
+    transfer: pd.DataFrame = field(repr=False)
+    comparisons: list[Comparison] = field(repr=False)
+    across: Chapter | None = field(repr=False)
 
     @property
     def folder(self) -> Path:
@@ -89,107 +83,82 @@ def evaluate(
 
 def run_evaluation(config: dict[str, Any]) -> Evaluation:
     settings = EvaluationSettings.checked(config)
-    groups, skipped = select_groups(settings.folder, settings.members)
-    return write_evaluation(groups, settings, skipped=skipped)
+    data = DataAtHand(settings.data_dir, settings.trust)
+    groups, skipped = select_groups(settings.folder, settings.members, data)
+    return write_evaluation(groups, settings, data, skipped=skipped)
 
 
 def write_evaluation(
     groups: Sequence[Group],
     settings: EvaluationSettings,
-    opening: Sequence[Chapter] = (),
+    data: DataAtHand,
+    opening: Callable[[Findings], Chapter] | None = None,
     skipped: Sequence[str] = (),
 ) -> Evaluation:
-    """`opening` stands before the groups' own chapters. `skipped` says which runs were damaged."""
-    _check_layers(groups, settings.report)
-    options = dict(settings.ensemble)
-    method = options.pop("method")
-
-    def evaluate(group: Group) -> GroupResult:
-        return evaluate_group(group, method, options, bool(settings.members))
-
-    # Everything is computed first, so that a wrong setting leaves no folder.
-    if settings.data:
-        results, chapters = _elsewhere(groups, evaluate, settings.data, settings)
-    else:
-        results = list(map(evaluate, groups))
-        chapters = [_chapter(result, settings) for result in results]
-    folder = new_folder(settings.folder, "evaluation")
-    ensembles = []
-    for result, chapter in zip(results, chapters, strict=True):
-        for fault in chapter.missing:
-            warn(fault)
-        for ensemble in result.ensembles:
-            members = "_".join(ensemble.names) if len(result.ensembles) > 1 else ""
-            name = f"{result.group.runs[0].metrics.data}_{ensemble.method} {members}"
-            ensemble.write(own := new_folder(folder, name, dated=False))
-            scores = {f"{split}_accuracy": ensemble.accuracy(split).mean for split in ("val", "test")}
-            about = {"data": result.group.title, "members": ensemble.names, "method": ensemble.method}
-            ensembles.append(about | scores | {"weights": ensemble.weights, "folder": own})
-        if settings.data:
-            for run in result.group.runs:
-                run.predictions.write(new_folder(folder, run.folder.name, dated=False) / layout.PREDICTIONS)
-    models = [
-        {
-            "model": one.model.name,
-            "data": result.group.title,
-            "val_accuracy": one.val.mean,
-            "test_accuracy": one.test.mean,
-            "folder": max(one.model.runs, key=lambda run: run.predictions.only("val").accuracy or 0).folder,
-            "folders": [run.folder for run in one.model.runs],
-        }
-        for result in results
-        for one in result.summaries
-    ]
-    report = write_report([*opening, *chapters], skipped, folder)
-    answers = [" ".join(chapter.answer) for chapter in chapters]
-    table = pd.DataFrame(models).astype({"val_accuracy": float})
-    return Evaluation(report, table, pd.DataFrame(ensembles), results, answers)
-
-
-def _elsewhere(
-    groups: Sequence[Group],
-    evaluate: Callable[[Group], GroupResult],
-    data: dict[str, Any],
-    settings: EvaluationSettings,
-) -> tuple[list[GroupResult], list[Chapter]]:
-    with large_imports():
-        from fer.evaluation.elsewhere import UnfitError, score_elsewhere, with_weights  # imports PyTorch
-        from fer.report.chapter import chapter_elsewhere
-
-    results, chapters, faults = [], [], []
-    for group in with_weights(groups, settings.trust):
-        try:
-            result, samples = score_elsewhere(evaluate(group), data, settings.data_dir, settings.trust)
-        except UnfitError as error:
-            faults.append(str(error))
-        else:
-            results.append(result)
-            chapters.append(chapter_elsewhere(result, samples, settings.report))
-    if not results:
-        raise FerError(" ".join(["No run can be tested on this data.", *faults]))
-    for fault in faults:
-        warn(f"Left out. {fault}")
-    return results, chapters
-
-
-def _check_layers(groups: Sequence[Group], settings: ReportSettings) -> None:
-    models = [model for group in groups for model in group.models]
-    known = {name for model in models for name in (model.name, model.runs[0].metrics.model)}
-    if unknown := sorted(set(settings.layers) - known):
+    """`opening` makes a chapter to stand before the groups' own. `skipped` says which runs were damaged."""
+    known = {name for group in groups for model in group.models for name in model.aliases}
+    if unknown := sorted(set(settings.report.layers) - known):
         raise FerError(
             f"report.layers.{unknown[0]} names no model. The models are: {'; '.join(sorted(known))}."
         )
 
+    # Everything is computed first, so that a wrong setting leaves no folder.
+    transfer = _transfer(groups, settings, data)
+    if transfer and settings.data:
+        comparisons = [trial.comparison for trial in transfer.trials if trial.asked]
+    else:
+        comparisons = [Comparison.of(group, settings.ensemble, bool(settings.members)) for group in groups]
+    details = {
+        one: Details.of(one, settings.report, data) if settings.report.full else None for one in comparisons
+    }
+    chapters = [chapter_of(comparison, own) for comparison, own in details.items()]
+    for fault in dict.fromkeys(text for chapter in chapters for text in chapter.missing):
+        warn(fault)
+    across = transfer_chapter(transfer) if transfer else None
+    whole = [*([opening(details)] if opening else []), *chapters, *([across] if across else [])]
 
-def _chapter(result: GroupResult, settings: EvaluationSettings) -> Chapter:
-    if settings.report.full:
-        with large_imports():
-            from fer.report.chapter import full_chapter  # imports matplotlib
+    folder, folders = new_folder(settings.folder, "evaluation"), {}
+    for comparison in comparisons:
+        for ensemble in comparison.ensembles:
+            members = "_".join(ensemble.names) if comparison.ensembles[1:] else ""
+            name = f"{comparison.group.runs[0].metrics.data}_{ensemble.method} {members}"
+            folders[ensemble] = new_folder(folder, name, dated=False)
+            ensemble.write(folders[ensemble])
+        for run in comparison.group.runs if comparison.home else ():
+            run.predictions.write(new_folder(folder, run.folder.name, dated=False) / layout.PREDICTIONS)
+    report = write_report(whole, [*skipped, *(transfer.skipped if transfer else ())], folder)
+    frames = models_frame(comparisons), ensembles_frame(comparisons, folders), transfer_frame(transfer)
+    return Evaluation(report, *frames, comparisons, across)
 
-        return full_chapter(result, settings.report, settings.data_dir, settings.trust)
-    blocks: list[Block] = [
-        Table.of("Ranking", result.model_rows(), "± is the deviation over folds and seeds.")
-    ]
-    if result.ensembles:
-        blocks.append(Table.of("Ensembles", result.ensemble_rows()))
-    return Chapter(result.group.title, [Section("Ranking", [*blocks, *result.notes])])
+
+def _transfer(groups: Sequence[Group], settings: EvaluationSettings, data: DataAtHand) -> Transfer | None:
+    configs = [_data_config(name, groups, settings.trust) for name in dict.fromkeys(settings.test_on)]
+    if not (configs := [*configs, *filter(None, [settings.data])]):
+        return None
+    with large_imports():
+        from fer.evaluation.elsewhere import score_elsewhere  # imports PyTorch
+        from fer.evaluation.other_data import OtherData
+
+    data_dir = Path(settings.data_dir or usual_data_dir())
+    found = score_elsewhere(groups, [OtherData(config, data_dir) for config in configs], settings, data)
+    for fault in found.skipped:
+        warn(fault)
+    if settings.data and not any(trial.asked for trial in found.trials):
+        raise FerError(" ".join(["No run can be tested on this data.", *found.left_out]))
+    for fault in found.left_out:
+        warn(f"Left out. {fault}")
+    return found
+
+
+def _data_config(name: str, groups: Sequence[Group], trust: Sequence[str]) -> dict[str, Any]:
+    """The data of a run, read as that run read it, or else a config's name, or else a path."""
+    for run in (run for group in groups for run in group.runs):
+        if run.metrics.data == name != "folder":
+            check_trust(run.folder, run.config, trust, "data")
+            return run.config["data"]
+    try:
+        return compose_config("evaluate", list(from_keywords({"data": name})))["data"]
+    except FerError:
+        if not Path(name).expanduser().exists():
+            raise
+        return compose_config("evaluate", ["data=folder"])["data"] | {"path": name}

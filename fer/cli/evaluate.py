@@ -11,6 +11,7 @@ from fer.cli.process import lasting_imports
 
 if TYPE_CHECKING:
     from fer.api.evaluation import Evaluation
+    from fer.report.blocks import Section
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -25,10 +26,23 @@ def _task(composed: DictConfig) -> None:
 
 
 def show_evaluation(evaluation: Evaluation) -> None:
-    for result, answer in zip(evaluation.results, evaluation.answers, strict=True):
-        show_table(result.group.title, result.model_rows())
-        if result.ensembles:
-            show_table("Ensembles", result.ensemble_rows())
-        for text in filter(None, [answer, *result.notes]):
+    from fer.evaluation.verdict import verdict
+    from fer.report.ensembles import asked_ensembles
+
+    for comparison in evaluation.comparisons:
+        show_table(comparison.group.title, [summary.row() for summary in comparison.summaries])
+        show_tables([asked_ensembles(comparison)])
+        for text in (" ".join(verdict(comparison)), *comparison.notes):
             out.print(text)
+    if evaluation.across:
+        out.print(f"\n{evaluation.across.title}", style="bold")
+        show_tables(evaluation.across.sections)
     out.print(f"\nReport: {evaluation.report}")
+
+
+def show_tables(sections: Sequence[Section]) -> None:
+    from fer.report.blocks import Table
+
+    for table in (block for section in sections for block in section.blocks if isinstance(block, Table)):
+        cells = (["–" if cell is None else str(cell) for cell in row] for row in table.rows)
+        show_table(table.title, [dict(zip(table.headings, row, strict=True)) for row in cells])

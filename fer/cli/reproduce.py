@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fer.api.configs import compose_config
-from fer.api.evaluation import EvaluationSettings, write_evaluation
+from fer.api.evaluation import write_evaluation
 from fer.api.overrides import key_of
-from fer.cli.console import err, show_table
-from fer.cli.evaluate import show_evaluation
+from fer.cli.console import err
+from fer.cli.evaluate import show_evaluation, show_tables
 from fer.errors import FerError
-from fer.report.blocks import Table
+from fer.evaluation.at_hand import DataAtHand
+from fer.evaluation.details import Findings
+from fer.evaluation.settings import EvaluationSettings
+from fer.report.blocks import Chapter
 from fer.runs.groups import Group, group_runs
 from fer.runs.reader import Run
 from fer.studies import song, wang
@@ -42,10 +45,12 @@ def main(arguments: Sequence[str]) -> None:
         if key_of(override) in FIXED or not any(override in own for own in (evaluation, *plan.values())):
             raise FerError(f"{override} is not a setting that this study can change. Remove it.")
 
-    runs, gaps = {}, {}
+    runs, gaps, data = {}, {}, DataAtHand(settings.data_dir, settings.trust)
     for row, overrides in plan.items():
         lack = study.lack(row, compose_config("train", overrides))
-        runs[row] = complete(row, overrides, may_train=row.model in chosen and not lack)
+        runs[row] = list(
+            map(data.up_to_date, complete(row, overrides, may_train=row.model in chosen and not lack))
+        )
         if not runs[row]:
             gaps[row.name] = lack or "It is not among --only."
     for name, cause in gaps.items():
@@ -53,13 +58,17 @@ def main(arguments: Sequence[str]) -> None:
     groups = _groups(runs)
     if not groups:
         raise FerError("No model of the study could be trained. Supply what is missing, or widen --only.")
-    chapter = study.chapter(runs, settings)
-    if changes := [one for one in typed if one not in evaluation and key_of(one) not in PLACES]:
-        chapter = replace(chapter, answer=[*chapter.answer, f"The study was changed by {' '.join(changes)}."])
-    for table in (b for section in chapter.sections for b in section.blocks if isinstance(b, Table)):
-        cells = (["–" if cell is None else str(cell) for cell in row] for row in table.rows)
-        show_table(table.title, [dict(zip(table.headings, row, strict=True)) for row in cells])
-    show_evaluation(write_evaluation(groups, settings, [chapter]))
+    changes = [one for one in typed if one not in evaluation and key_of(one) not in PLACES]
+
+    def opening(found: Findings) -> Chapter:
+        chapter = study.chapter(runs, data, found)
+        show_tables(chapter.sections)
+        return replace(
+            chapter,
+            answer=[*chapter.answer, *[f"The study was changed by {' '.join(changes)}."] * bool(changes)],
+        )
+
+    show_evaluation(write_evaluation(groups, settings, data, opening))
 
 
 def _groups(runs: Mapping[Row, list[Run]]) -> list[Group]:

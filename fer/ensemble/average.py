@@ -10,7 +10,7 @@ MOST_SUBSET_MEMBERS = 8  # 247 subsets
 
 
 def average(members: Members) -> Ensemble:
-    equal = np.full(len(members.models), 1 / len(members.models))
+    equal = np.full((1, len(members.models)), 1 / len(members.models))
     return Ensemble("average", members, dict.fromkeys(members.predictions, equal))
 
 

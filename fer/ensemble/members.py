@@ -1,16 +1,18 @@
-"""Members' stored probabilities, joined by id and class name, and the ensembles mixed from them."""
+"""Members' stored probabilities, and the ensembles mixed from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from fer.errors import FerError
 from fer.files import write_json
 from fer.runs import layout
-from fer.runs.groups import Fold, Group, Model
+from fer.runs.clusters import Fold
+from fer.runs.groups import Group, Model
 from fer.runs.predictions import Predictions
 from fer.runs.summary import Spread
 
@@ -18,38 +20,39 @@ from fer.runs.summary import Spread
 @dataclass(frozen=True, eq=False)
 class Members:
     models: list[Model]
-    predictions: dict[Fold, list[Predictions]]  # one for each model, with rows and columns in one order
-    seen_test_ids: dict[Fold, list[str]]
+    predictions: dict[Fold, list[Predictions]]  # one for each model
+    seen: dict[Fold, np.ndarray]  # model, sample: whether any of its runs has seen it in training
 
     @classmethod
-    def join(cls, group: Group) -> Members:
-        for model in group.models:
+    def join(cls, group: Group, models: list[Model]) -> Members:
+        for model in models:
             if missing := group.missing_folds(model):
                 raise FerError(f"The members do not match: {model.name} lacks {missing}. Train it there too.")
-        runs = {fold: group.run_on(fold) for fold in group.folds}
-        # On other data every fold's run sits one test, and each has seen other copies of it.
-        seen = {
-            fold: sorted(
-                {one for run in group.runs if run.metrics.fold == fold for one in run.metrics.seen_test_ids}
-            )
-            for fold in runs
-        }
         return cls(
-            group.models,
-            {fold: [model.predictions(fold, run) for model in group.models] for fold, run in runs.items()},
-            seen,
+            models,
+            {fold: [model.predictions(fold) for model in models] for fold in group.folds},
+            {fold: np.array([_seen(model, fold) for model in models]) for fold in group.folds},
         )
 
     def subset(self, positions: Sequence[int]) -> Members:
-        predictions = {fold: [parts[at] for at in positions] for fold, parts in self.predictions.items()}
-        return replace(self, models=[self.models[at] for at in positions], predictions=predictions)
+        return Members(
+            [self.models[at] for at in positions],
+            {fold: [parts[at] for at in positions] for fold, parts in self.predictions.items()},
+            {fold: marks[list(positions)] for fold, marks in self.seen.items()},
+        )
+
+
+def _seen(model: Model, fold: Fold) -> np.ndarray:
+    runs = model.runs_on(fold)
+    return pd.Index(runs[0].predictions.ids).isin({one for run in runs for one in run.metrics.seen_test_ids})
 
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     method: str
     members: Members
-    fold_weights: dict[Fold, np.ndarray]
+    fits: dict[Fold, np.ndarray]  # fit, member: the weights
+    owners: dict[Fold, np.ndarray] = field(default_factory=dict)  # each sample's fit, by default the first
 
     @property
     def names(self) -> list[str]:
@@ -58,29 +61,38 @@ class Ensemble:
     @property
     def weights(self) -> list[float]:
         """The mean over the folds."""
-        return np.mean(list(self.fold_weights.values()), axis=0).tolist()
+        return np.mean([fits.mean(axis=0) for fits in self.fits.values()], axis=0).tolist()
 
     @cached_property
     def predictions(self) -> dict[Fold, Predictions]:
+        mixed = {}
+        for fold, parts in self.members.predictions.items():
+            weights = self.fits[fold][self.owners.get(fold, [0])]
+            shares = (weights[:, [member]] * part.probabilities for member, part in enumerate(parts))
+            mixed[fold] = replace(parts[0], probabilities=sum(shares, np.zeros(1)))
+        return mixed
+
+    @cached_property
+    def tests(self) -> list[Predictions]:
+        return [part.only("test") for part in self.predictions.values()]
+
+    @cached_property
+    def scores(self) -> dict[str, float | None]:
+        """Means over the folds."""
+        unseen = (
+            part.take((part.splits == "test") & ~self.members.seen[fold].any(axis=0))
+            for fold, part in self.predictions.items()
+        )
         return {
-            fold: replace(
-                parts[0],
-                probabilities=np.tensordot(self.fold_weights[fold], [p.probabilities for p in parts], axes=1),
-            )
-            for fold, parts in self.members.predictions.items()
+            "val_accuracy": Spread.of(part.only("val").accuracy for part in self.predictions.values()).mean,
+            "test_accuracy": Spread.of(test.accuracy for test in self.tests).mean,
+            "test_uar": Spread.of(test.uar for test in self.tests).mean,
+            "test_accuracy_unseen": Spread.of(part.accuracy for part in unseen).mean,
         }
 
-    def accuracy(self, split: str) -> Spread:
-        return Spread.of(part.only(split).accuracy for part in self.predictions.values())
-
-    def unseen_accuracy(self) -> Spread:
-        seen = self.members.seen_test_ids
-        return Spread.of(part.only("test").without(seen[f]).accuracy for f, part in self.predictions.items())
-
     def write(self, folder: Path) -> None:
-        parts = list(self.predictions.values())
-        if len(parts) > 1:  # one fold's validation samples are another's test samples
-            parts = [part.only("test") for part in parts]
+        # One fold's validation samples are another's test samples.
+        parts = self.tests if self.tests[1:] else list(self.predictions.values())
         Predictions.concatenate(parts).write(folder / layout.PREDICTIONS)
         models = self.members.models
         description = {
@@ -89,12 +101,8 @@ class Ensemble:
             "data": models[0].runs[0].metrics.data,
             "members": self.names,
             "weights": self.weights,
-            "val_accuracy": self.accuracy("val").mean,
-            "test_accuracy": self.accuracy("test").mean,
-            "test_accuracy_unseen": self.unseen_accuracy().mean,
-            "fold_weights": {
-                f: weights.tolist() for f, weights in self.fold_weights.items() if f is not None
-            },
+            **self.scores,
+            "fold_weights": {f: fits.mean(axis=0).tolist() for f, fits in self.fits.items() if f is not None},
             "runs": {model.name: [str(run.folder.absolute()) for run in model.runs] for model in models},
         }
         write_json(folder / layout.ENSEMBLE, description)

@@ -1,5 +1,6 @@
 """Song's learned ensemble: a linear layer with one weight a member, trained with Nadam."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -7,12 +8,13 @@ import torch
 from pydantic import Field, PositiveFloat, PositiveInt
 from pytorch_lightning import LightningModule, Trainer
 from torch import Tensor, nn
-from torch.nn.utils import parametrize
+from torch.nn.utils.rnn import pad_sequence
 
 from fer.ensemble.members import Ensemble, Members
 from fer.models.arithmetic import one_thread
 from fer.quiet import quiet_lightning
-from fer.runs.groups import Fold
+from fer.runs.clusters import Fold
+from fer.runs.fitting_plan import FittingPlan
 from fer.settings import Settings
 
 SMALLEST_PROBABILITY = 1e-12  # so that a sample which every member rules out has a finite loss
@@ -26,29 +28,29 @@ class Fitting(Settings):
 
 
 class WeightedEnsemble(LightningModule):
-    """Takes probabilities whose last axis is the member. Weights that sum to 1 keep them probabilities."""
+    """Learns several fits side by side. Weights that sum to 1 keep the members' mix a probability."""
 
-    def __init__(self, members: int, **fitting: Any) -> None:
+    def __init__(self, fits: int, members: int, fitting: Fitting) -> None:
         super().__init__()
-        self.save_hyperparameters(logger=False)
-        self.fitting = Fitting.checked(fitting, "ensemble.")
-        self.automatic_optimization = False
-        self.layer = nn.Linear(members, 1, bias=False, dtype=torch.float64)
-        nn.init.uniform_(self.layer.weight, -0.5, 0.5, torch.Generator().manual_seed(self.fitting.seed))
-        parametrize.register_parametrization(self.layer, "weight", nn.Softmax(dim=1))
+        self.fitting, self.automatic_optimization = fitting, False
+        start = torch.empty(members, dtype=torch.float64)
+        start.uniform_(-0.5, 0.5, generator=torch.Generator().manual_seed(fitting.seed))
+        self.logits = nn.Parameter(start.repeat(fits, 1))
 
     def forward(self, probabilities: Tensor) -> Tensor:
-        return self.layer(probabilities).squeeze(-1)
+        """From (fit, sample, member) to (fit, sample)."""
+        return (probabilities @ self.logits.softmax(dim=1)[:, :, None]).squeeze(-1)
 
-    def training_step(self, true_class_probabilities: Tensor) -> None:
+    def training_step(self, batch: list[Tensor]) -> None:
         """One step an epoch would leave the weights far from their optimum, so each epoch takes several."""
+        true_class_probabilities, shares = batch
         optimizer = self.trainer.optimizers[0]
         optimizer.param_groups[0]["lr"] = (
             self.fitting.lr * (1 - self.current_epoch / self.fitting.epochs) ** 2
         )
         for _ in range(self.fitting.steps_per_epoch):
             optimizer.zero_grad()
-            self(true_class_probabilities).log().mean().neg().backward()
+            (shares * self(true_class_probabilities).log()).sum().neg().backward()
             optimizer.step()
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
@@ -57,26 +59,25 @@ class WeightedEnsemble(LightningModule):
 
 
 @quiet_lightning()
-def learn_weights(true_class_probabilities: np.ndarray, **fitting: Any) -> np.ndarray:
-    """Minimise the mixture's negative log-likelihood, given an array of (sample, member)."""
-    module = WeightedEnsemble(true_class_probabilities.shape[1], **fitting)
+def learn_weights(problems: Sequence[np.ndarray], **fitting: Any) -> np.ndarray:
+    """Minimise each mix's negative log-likelihood, given the true class's share as (sample, member)."""
+    module = WeightedEnsemble(len(problems), problems[0].shape[1], Fitting.checked(fitting, "ensemble."))
     trainer = Trainer(accelerator="cpu", devices=1, max_epochs=module.fitting.epochs, barebones=True)
-    batch = torch.tensor(true_class_probabilities, dtype=torch.float64).clamp(min=SMALLEST_PROBABILITY)
+    rows = [torch.tensor(one, dtype=torch.float64).clamp(min=SMALLEST_PROBABILITY) for one in problems]
+    shares = [one.new_full([len(one)], 1 / len(one)) for one in rows]  # the padding has none
+    batch = [pad_sequence(rows, batch_first=True, padding_value=1), pad_sequence(shares, batch_first=True)]
     with one_thread():
-        trainer.fit(module, torch.utils.data.DataLoader(batch[None], batch_size=None))  # type: ignore[arg-type]
-    return module.layer.weight.detach().numpy()[0]
+        trainer.fit(module, torch.utils.data.DataLoader([batch], batch_size=None))  # type: ignore[arg-type]
+    return module.logits.detach().softmax(dim=1).numpy()
 
 
-def weighted(members: Members, **fitting: Any) -> Ensemble:
-    weights = {fold: learn_weights(_held_out(members, fold), **fitting) for fold in members.predictions}
-    return Ensemble("weighted", members, weights)
-
-
-def _held_out(members: Members, fold: Fold) -> np.ndarray:
-    """What may set a fold's weights: its validation samples, or else the other folds' test samples."""
-    sources = [[part.only("val") for part in members.predictions[fold]]]
-    if not len(sources[0][0]):
-        sources = [parts for other, parts in members.predictions.items() if other != fold]
-    return np.vstack(
-        [np.column_stack([p.probabilities[np.arange(len(p)), p.labels] for p in parts]) for parts in sources]
-    )
+def weighted(members: Members, plans: Mapping[Fold, FittingPlan], **fitting: Any) -> Ensemble:
+    problems = []
+    for fold, parts in members.predictions.items():
+        true_class = np.column_stack(
+            [part.probabilities[np.arange(len(part)), part.labels] for part in parts]
+        )
+        problems += [true_class[rows] for rows in plans[fold].sources]
+    learned = iter(learn_weights(problems, **fitting))
+    fits = {fold: np.array([next(learned) for _ in plans[fold].sources]) for fold in members.predictions}
+    return Ensemble("weighted", members, fits, {fold: plan.owners for fold, plan in plans.items()})

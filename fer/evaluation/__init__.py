@@ -1,1 +1,1 @@
-"""The `evaluate` command: from finished runs to tables, ensembles and a report."""
+"""Compares finished runs, and returns plain results, which the console, the page and Python each show."""

@@ -1,105 +1,113 @@
-"""What an evaluation finds for one group of runs."""
+"""What the stored predictions of one group of runs show. None of it needs the data or a checkpoint."""
 
-import shlex
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from fer.ensemble.average import MOST_SUBSET_MEMBERS, average, subsets
-from fer.ensemble.members import Ensemble, Members
-from fer.errors import FerError
-from fer.formatting import percent
-from fer.memory import large_imports
-from fer.runs.groups import Group
+from fer.analysis.differences import Difference, compare
+from fer.analysis.scores import Standing, rank
+from fer.ensemble.members import Ensemble
+from fer.evaluation.ensembling import build_ensembles
+from fer.runs import layout
+from fer.runs.groups import HARDWARE, Group, Model, data_of
 from fer.runs.summary import Summary, summarise
 
 
-@dataclass
-class GroupResult:
+class Variant(NamedTuple):
+    summary: Summary
+    settings: dict[str, Any]  # those in which the variants of one model differ
+    change: float | None  # in test accuracy, from the variant that was trained first
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
     group: Group
-    summaries: list[Summary]
-    ensembles: list[Ensemble] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    ensembles: list[Ensemble]
+    notes: list[str]  # on what was scored, and on the ensembles
+    home: Group | None = None  # the runs as they were trained, if `group` has them scored on other data
+    tested_on: str = ""  # that data's name
 
-    def model_rows(self) -> list[dict[str, str]]:
-        return [summary.row() for summary in self.summaries]
+    @classmethod
+    def of(cls, group: Group, ensemble: dict[str, Any], members_named: bool) -> Comparison:
+        ensembles, notes = build_ensembles(group, ensemble, members_named)
+        return cls(group, ensembles, [*_joining_notes(group), *notes])
 
-    def ensemble_rows(self) -> list[dict[str, str]]:
-        rows = []
-        for ensemble in self.ensembles:
-            row = {
-                "Members": " + ".join(ensemble.names),
-                "Method": ensemble.method,
-                "Weights": ", ".join(f"{weight:.3f}" for weight in ensemble.weights),
-            }
-            if self.group.has_validation:
-                row["Val %"] = percent(*ensemble.accuracy("val"))
-            row["Test %"] = percent(*ensemble.accuracy("test"))
-            rows.append(row | {"Unseen test %": percent(*ensemble.unseen_accuracy())})
-        return rows
+    @property
+    def repeats(self) -> str:
+        """What a model's spread is over. On other data every fold sits the same test, as seeds do."""
+        return "runs" if self.home and self.home.folds != [None] else "seeds"
+
+    @property
+    def doubts(self) -> list[str]:
+        if self.group.clusters.known is not None:
+            return []
+        return [
+            f"These runs have no readable {layout.SAMPLES}, as those of format 1 have none unless their "
+            "data is "
+            "found. So intervals, tests and fits take samples as independent, even if they share a clip or "
+            "a person."
+        ]
+
+    @cached_property
+    def summaries(self) -> list[Summary]:
+        """By validation accuracy."""
+        return summarise(self.group)
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """By test accuracy."""
+        return rank(self.summaries, self.group)
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        return compare([standing.model for standing in self.standings], self.group)
+
+    @property
+    def ablations(self) -> dict[str, list[Variant]]:
+        """For each `model=` that was trained with several settings."""
+        summaries, families = {one.model: one for one in self.summaries}, self.group.families.items()
+        return {name: _variants([summaries[model] for model in own]) for name, own in families if own[1:]}
 
 
-def evaluate_group(group: Group, method: str, options: dict[str, Any], members_named: bool) -> GroupResult:
-    """Members that the user named must all join. Otherwise those that cannot are left out, with a note."""
-    result = GroupResult(group, summarise(group))
-    if method == "none":
-        return result
-    if not members_named:
-        for model in group.models:
-            if missing := group.missing_folds(model):
-                result.notes.append(
-                    f"{model.name} lacks {missing}, so it joins no ensemble. Train it there too."
-                )
-        group = replace(group, models=[model for model in group.models if not group.missing_folds(model)])
-    elif len(group.models) == 1:  # the user has named one model's runs, so its seeds are the members
-        group = replace(group, models=group.models[0].by_seed())
-    if len(group.models) < 2:
-        result.notes.append(f"An ensemble needs two models. {_what_to_train(result.group)}")
-        return result
-    members = Members.join(group)
-    if method == "weighted" and not group.has_validation and len(group.folds) < 2:
-        result.notes.append(
-            "Learning weights needs a validation set or a second fold, so this is the plain average. "
-            "Train the members with -m fold=0,1,2,3,4."
+def differing(settings: Sequence[dict[str, Any]]) -> list[str]:
+    keys = dict.fromkeys(key for own in settings for key in own)
+    return [key for key in keys if any(own.get(key) != settings[0].get(key) for own in settings)]
+
+
+def _variants(summaries: Sequence[Summary]) -> list[Variant]:
+    settings, first = [one.model.settings | _hardware(one.model) for one in summaries], summaries[0]
+    apart = differing(settings)
+    return [
+        Variant(
+            one,
+            {key: own.get(key) for key in apart},
+            (one.test.mean or 0) - (first.test.mean or 0)
+            if one is not first and one.model.folds == first.model.folds
+            else None,
         )
-        method = "average"
-    if method == "subsets" and len(group.models) > MOST_SUBSET_MEMBERS:
-        result.notes.append(
-            f"ensemble=subsets takes at most {MOST_SUBSET_MEMBERS} members, so this is the average of all. "
-            "Choose some with members=[...]."
-        )
-        method = "average"
-    ensembles = _build(members, method, options)
-    result.ensembles = sorted(ensembles, key=lambda ensemble: -(ensemble.accuracy("val").mean or 0))
-    return result
-
-
-def _build(members: Members, method: str, options: dict[str, Any]) -> list[Ensemble]:
-    if method == "average":
-        return [average(members)]
-    if method == "subsets":
-        return subsets(members)
-    if method == "weighted":
-        with large_imports():
-            from fer.ensemble.weighted import weighted  # imports PyTorch, which the others do without
-
-        return [weighted(members, **options)]
-    raise FerError(f"ensemble.method={method} is not valid. Use weighted, average, subsets or none.")
-
-
-def _what_to_train(group: Group) -> str:
-    config, trained = group.runs[0].config, {run.metrics.model for run in group.runs}
-    choices = ("mlc", "mlp") if trained & {"mlc", "mlp", "svm"} else ("shallow_cnn", "resnet_mini")
-    model = next((name for name in choices if name not in trained), "MODEL")
-    usual = {"path": None, "split": "random", "split_seed": 0, "validation": False}
-    data = {key: value for key, value in config["data"].items() if key not in ("name", "_target_")}
-    settings = {f"data.{key}": value for key, value in data.items() if usual.get(key) != value}
-    if config.get("output_dir") != "outputs":
-        settings["output_dir"] = group.runs[0].folder.parent
-    words = [
-        f"model={model}",
-        f"data={group.runs[0].metrics.data}",
-        *(f"{k}={v}" for k, v in settings.items()),
+        for one, own in zip(summaries, settings, strict=True)
     ]
-    if group.folds != [None]:
-        words = ["-m", *words, f"fold={','.join(map(str, group.folds))}"]
-    return f"Train another on the same data, as in: fer train {shlex.join(words)}"
+
+
+def _hardware(model: Model) -> dict[str, str]:
+    used = [run.metrics.hardware for run in model.runs]
+    return {key: ", ".join(sorted({str(one.get(key)) for one in used})) for key in HARDWARE}
+
+
+def _joining_notes(group: Group) -> list[str]:
+    lost = {
+        run: run.metrics.samples["test"] - len(test)
+        for model in group.models
+        for run, test in model.tests.items()
+    }
+    if len({run.metrics.fingerprint for run in group.runs}) == 1 and not any(lost.values()):
+        return []
+    note = f"The runs are joined on the {group.test_samples:,} test samples that they share."
+    by_data: dict[str, dict[int | None, int]] = defaultdict(dict)
+    for run, count in lost.items():
+        folds = by_data[data_of(run)]
+        folds[run.metrics.fold] = max(count, folds.get(run.metrics.fold, 0))
+    counts = [f"{count:,} of {data}" for data, folds in by_data.items() if (count := sum(folds.values()))]
+    return [f"{note} That leaves out {' and '.join(counts)}." if counts else note]

@@ -4,23 +4,27 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fer.errors import FerError
+from fer.evaluation.at_hand import DataAtHand
 from fer.runs import layout
 from fer.runs.groups import Group, Model, group_runs
 from fer.runs.reader import Run, find_runs
 
 
-def select_groups(output_dir: Path, members: Sequence[str]) -> tuple[list[Group], list[str]]:
+def select_groups(
+    output_dir: Path, members: Sequence[str], data: DataAtHand
+) -> tuple[list[Group], list[str]]:
     """Take every finished run, or only the members: run folders, or models by name. Name those skipped."""
     folders = {member: Path(member).expanduser() for member in members}
     named_runs = {
-        member: Run.read(path)
+        member: data.up_to_date(Run.read(path))
         for member, folder in folders.items()
         for path in (output_dir / folder, folder)
         if (path / layout.CONFIG).exists()
     }
     names = [member for member in members if member not in named_runs]
     finished, skipped = find_runs(output_dir) if names or not members else ([], [])
-    found = group_runs(finished)
+    whole = {run.folder: data.up_to_date(run) for run in finished}
+    found = group_runs(whole.values())
     if not found and not named_runs:
         raise FerError(
             f"There are no finished runs under {output_dir}. Train one with `fer train`, "
@@ -32,7 +36,7 @@ def select_groups(output_dir: Path, members: Sequence[str]) -> tuple[list[Group]
     runs = {member: [run] for member, run in named_runs.items()}
     models = [model for group in found for model in group.models]
     for name in names:
-        runs[name] = [run for model in models if _is_called(model, name) for run in model.runs]
+        runs[name] = [whole[run.folder] for model in models if _is_called(model, name) for run in model.runs]
         if not runs[name]:
             known = "; ".join(sorted({model.name for model in models})) or "none"
             raise FerError(
@@ -44,7 +48,7 @@ def select_groups(output_dir: Path, members: Sequence[str]) -> tuple[list[Group]
     }
     shared = [group for group in groups if all(group in own for own in places.values())]
     if not shared:
-        where = "; ".join(f"{member} is on {own[0].title}" for member, own in places.items())
+        where = "; ".join(f"{member} is on {own[0].title}" for member, own in places.items() if own)
         raise FerError(f"The members do not match: {where}. Name members that share data and split.")
     return shared, skipped
 

@@ -1,8 +1,7 @@
-"""Writes `report.html`, and beside it each table and figure as a file."""
+"""Writes `report.html`, and beside it each table, figure and methods paragraph as files for a paper."""
 
 import base64
-import itertools
-import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,52 +9,64 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from fer.files import slug, write_text
-from fer.report.blocks import Chapter, Figure, Matrix, Table
-from fer.report.pictures import png
-from fer.report.table_files import as_csv, as_latex, is_text
-from fer.runs.confusion import confusion_figure
+from fer.report.blocks import Chapter, Figure, Matrix, Prose, Table
+from fer.report.latex import BREAKS, as_latex, escaped, prose_as_latex
+from fer.report.references import REFERENCES, as_bibtex, as_text
+from fer.report.table_files import as_csv
+
+type Part = Table | Figure | Prose
+BIBLIOGRAPHY, PAPER = "references.bib", "results.tex"
 
 
 def write_report(chapters: Sequence[Chapter], skipped: Sequence[str], folder: Path) -> Path:
-    for chapter in chapters:
-        for section in chapter.sections:
-            for block in section.blocks:
-                for part in block if isinstance(block, list) else [block]:
-                    _write_files(part, chapter.title, folder)
+    files = _write_files(chapters, folder)
+    cited = {key for part in files if isinstance(part, Prose) for key in part.cites}
+    write_text(folder / BIBLIOGRAPHY, "\n".join(as_bibtex(key) for key in REFERENCES if key in cited))
     templates = Environment(
-        loader=PackageLoader("fer.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=PackageLoader("fer.report"),
+        autoescape=lambda name: not str(name).endswith(".tex"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
     )
-    templates.filters |= {"kind": lambda block: type(block).__name__, "embedded": _embedded}
-    templates.filters["breakable"] = _breakable
-    templates.tests["text_in"] = is_text
-    path = folder / "report.html"
-    write_text(path, templates.get_template("report.html").render(chapters=chapters, skipped=skipped))
-    return path
+    templates.globals |= {"chapters": chapters, "skipped": skipped, "files": files}
+    templates.filters |= {
+        "kind": lambda block: type(block).__name__,
+        "embedded": _embedded,
+        "breakable": lambda name: Markup("<wbr>").join(BREAKS.split(name)),  # joining escapes the parts
+        "latex": escaped,
+        "reference": as_text,
+    }
+    for name in (PAPER, "report.html"):
+        write_text(folder / name, templates.get_template(name).render())
+    return folder / "report.html"
 
 
-def _write_files(block: object, chapter: str, folder: Path) -> None:
-    def write(subfolder: str, title: str, suffix: str, content: bytes) -> None:
-        (folder / subfolder).mkdir(exist_ok=True)
-        stem = f"{slug(chapter)[:60]}_{slug(title)}".lower()
-        # Two names can differ only in what a file's name leaves out.
-        stems = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
-        paths = (folder / subfolder / f"{name}.{suffix}" for name in stems)
-        next(path for path in paths if not path.exists()).write_bytes(content)
+def _write_files(chapters: Sequence[Chapter], folder: Path) -> dict[Part, dict[str, str]]:
+    """Return each part's paths, by their format."""
+    files: dict[Part, dict[str, str]] = {}
+    stems = Counter[str]()
+    for chapter in chapters:
+        for part in chapter.parts:
+            stem = f"{slug(chapter.title)[:60]}_{slug(part.title)}".lower()
+            stems[stem] += 1  # two names can differ only in what a file's name leaves out
+            stem += f"--{stems[stem]}" * (stems[stem] > 1)
+            files[part] = {}
+            for (subfolder, suffix), content in _contents(part).items():
+                (folder / subfolder).mkdir(exist_ok=True)
+                files[part][suffix] = f"{subfolder}/{stem}.{suffix}"
+                (folder / files[part][suffix]).write_bytes(content)
+    return files
 
-    if isinstance(block, Figure):
-        write("figures", block.title, block.format, block.content)
-    if isinstance(block, Table):
-        write("tables", block.title, "csv", as_csv(block).encode())
-        write("tables", block.title, "tex", as_latex(block).encode())
-    if isinstance(block, Matrix):
-        counts = [[int(cell or 0) for cell in row[1:]] for row in block.rows]
-        write("figures", block.title, "png", png(confusion_figure(counts, block.headings[1:])))
+
+def _contents(part: Part) -> dict[tuple[str, str], bytes]:
+    match part:
+        case Figure():
+            return {("figures", suffix): content for suffix, content in part.files.items()}
+        case Prose():
+            return {("text", "tex"): prose_as_latex(part).encode()}
+    tables = {("tables", "csv"): as_csv(part).encode(), ("tables", "tex"): as_latex(part).encode()}
+    return tables | (_contents(part.figure) if isinstance(part, Matrix) else {})
 
 
 def _embedded(content: bytes, format: str) -> str:
     return f"data:image/{format.replace('svg', 'svg+xml')};base64,{base64.b64encode(content).decode()}"
-
-
-def _breakable(name: str) -> Markup:
-    """Unbroken, a long name would push a table's numbers off a phone's screen. Joining escapes the parts."""
-    return Markup("<wbr>").join(re.split(r"(?<=[_=/])|(?<=\.)(?=[a-z])", name))

@@ -1,90 +1,99 @@
-"""The answer, the ranking, and the differences between models."""
+"""The tables that compare models: ranking, differences, ablation and cost."""
 
-from collections.abc import Sequence
+import json
+from typing import Any
 
-from fer.analysis.differences import LEVEL, Difference
-from fer.analysis.published import model_accuracy
-from fer.analysis.scores import Standing
-from fer.report import charts
-from fer.report.blocks import Cell, Section, Table, fixed, p_value, percentage
-from fer.runs.groups import Group
-
-
-def answer(standings: Sequence[Standing], differences: Sequence[Difference]) -> list[str]:
-    """The differences are in the order of the standings, so the first is that of the top two."""
-    best, (low, high) = standings[0], standings[0].interval
-    score = f"{best.accuracy:.2%} on test (95% interval {low:.1%} to {high:.1%})"
-    if len(standings) == 1:
-        return [f"{best.model.name} scores {score}.", "There is no other model to compare it with."]
-    second = standings[1]
-    if best.model.folds != second.model.folds:
-        return [
-            f"{best.model.name} scores {score}.",
-            f"{second.model.name} has other folds, so none is best.",
-        ]
-    lead, top = best.accuracy - second.accuracy, differences[0]
-    if lead < 1e-12:
-        return [f"{best.model.name} and {second.model.name} tie at {score}."]
-    real = top.significant and top.only_first > top.only_second
-    verdict = "is more than" if real else "cannot be told from"
-    sentences = [
-        f"{best.model.name} is best, with {score}.",
-        f"It leads {second.model.name} by {100 * lead:.2f} points, which {verdict} the noise of the test "
-        f"samples (corrected p = {p_value(top.p_corrected)}).",
-    ]
-    if (second.summary.unseen.mean or 0) > (best.summary.unseen.mean or 0):
-        sentences.append(f"On unseen samples {second.model.name} is ahead of it.")
-    deviations = [one.seed_deviation for one in (best, second) if one.seed_deviation is not None]
-    if real and len(deviations) < 2:
-        sentences.append("The luck of training is not measured: train both with more seeds.")
-    elif real and lead < 2 * max(deviations):
-        sentences.append("But the lead is within two standard deviations of the seeds.")
-    return sentences
+from fer.analysis.differences import LEVEL, MOST_PAIRED
+from fer.evaluation.results import Comparison
+from fer.evaluation.verdict import what_counts_as_seen
+from fer.evaluation.wording import counted, listed
+from fer.report.blocks import Cell, Number, Section, Table, fixed, large, p_value, percentage, plus_minus
+from fer.report.recipes import hardware_of, setting_name
 
 
-def ranking(
-    group: Group, standings: Sequence[Standing], unit: str | None, seen_by: str = "clip or exact copy"
-) -> Section:
-    rows: list[dict[str, Cell]] = [
+def ranking(comparison: Comparison) -> Section:
+    group, standings = comparison.group, comparison.standings
+    leaks, unit = any(one.seen for one in standings), group.clusters.unit
+    scores: list[dict[str, Cell]] = [
         {
             "Model": one.model.name,
-            "Test %": percentage(one.accuracy),
-            "95% from": percentage(one.interval[0]),
-            "95% to": percentage(one.interval[1]),
-            "Paper %": fixed(model_accuracy(one.model)),
-            "Unseen test %": percentage(one.summary.unseen.mean),
             "Val %": percentage(one.summary.val.mean),
-            "Macro F1 %": percentage(one.summary.macro_f1.mean),
-            "Balanced %": percentage(one.balanced_accuracy),
-            "SD folds": percentage(one.fold_deviation),
-            "SD seeds": percentage(one.seed_deviation),
-            "Runs": len(one.model.runs),
+            "Test %": plus_minus(one.summary.test),
+            "UAR %": plus_minus(one.summary.uar),
+            "Unseen test %": plus_minus(one.summary.unseen) if leaks else None,
             "Lacks": group.missing_folds(one.model) or None,
-            "Parameters": one.model.runs[0].metrics.parameters or None,
-            "Seconds": fixed(one.summary.seconds, 1),
         }
         for one in standings
     ]
-    caption = (
-        "Means over folds and seeds; seconds are those of training one run. Unseen test samples are those "
-        f"whose {seen_by} was not trained on. Intervals are Wilson's"
-        + (f", widened because frames of one {unit} are not independent." if unit else ".")
-    )
-    spans = {s.model.name: (100 * s.interval[0], 100 * s.accuracy, 100 * s.interval[1]) for s in standings}
+    caption = f"Accuracy, and the mean of the classes' recalls (UAR). {_spread_note(comparison)}"
+    if leaks:
+        caption += f" Unseen leaves out the test samples with {what_counts_as_seen(group)} in training."
+    spreads: list[dict[str, Cell]] = [
+        {
+            "Model": one.model.name,
+            "95% from": percentage(one.interval[0]),
+            "95% to": percentage(one.interval[1]),
+            "SD folds": percentage(one.deviations["folds"]),
+            "SD seeds": percentage(one.deviations["seeds"]),
+            "Macro F1 %": percentage(one.summary.macro_f1.mean),
+            "Runs": len(one.model.runs),
+        }
+        for one in standings
+    ]
+    widened = f", widened because the samples of one {unit} are not independent" if unit else ""
     return Section(
         "Ranking",
         [
-            "This order describes the test samples, and picks nothing. Choose a model on validation.",
-            Table.of("Ranking", rows, caption),
-            [charts.intervals("Accuracy with its 95% interval", spans)],
+            *comparison.notes,
+            Table.of("Ranking", scores, caption.replace("  ", " ").strip(), in_paper=True),
+            Table.of("Intervals", spreads, f"Wilson's interval for test accuracy{widened}."),
         ],
     )
 
 
-def differences_section(differences: Sequence[Difference], unit: str | None) -> Section:
-    if not differences:
-        return Section("Differences", ["A test needs two models on the same fold."])
-    rows: list[dict[str, Cell]] = [
+def _spread_note(comparison: Comparison) -> str:
+    spreads, folds = (
+        [one for one in comparison.summaries if one.test.deviation is not None],
+        comparison.group.folds,
+    )
+    note = f"Means over {len(folds)} folds. " if folds[1:] else ""
+    if not spreads:
+        return note
+    if spreads[0].over == "folds":
+        return f"Mean ± standard deviation over {len(folds)} folds."
+    seeds = sorted({len(one.model.whole_seeds(one.model.folds)) for one in spreads})
+    lone = "; a row without it has one" * (len(spreads) < len(comparison.summaries))
+    return f"{note}± is the standard deviation over {listed(seeds, 'or')} {comparison.repeats}{lone}."
+
+
+def differences(comparison: Comparison) -> Section:
+    found, unit, models = comparison.differences, comparison.group.clusters.unit, len(comparison.standings)
+    if not found:
+        return Section("Differences", [])
+    verdicts: list[dict[str, Cell]] = [
+        {
+            "First": one.first.name,
+            "Second": one.second.name,
+            "Lead": percentage(one.lead, sign="+"),
+            "Corrected p": p_value(one.p_corrected),
+            "More than noise": "yes" if one.significant else "no",
+        }
+        for one in found
+    ]
+    seeded = [one.p_seeds is not None for one in found]
+    exact = f"an exact sign test with each {unit} as a unit" if unit else "McNemar's exact test"
+    welch = "Welch's t-test on the variance of the seeds plus that of the test samples"
+    tests = (
+        welch if all(seeded) else f"{welch}, or without seeds that differ {exact}" if any(seeded) else exact
+    )
+    caption = f"The lead is in points of test accuracy. The p-value is from {tests}"
+    if models > MOST_PAIRED:
+        caption += (
+            ". Only the first model is tested against the others, but Holm's method corrects for every pair"
+        )
+    elif found[1:]:
+        caption += f", corrected for {len(found)} tests by Holm's method"
+    steps: list[dict[str, Cell]] = [
         {
             "First": one.first.name,
             "Second": one.second.name,
@@ -92,30 +101,94 @@ def differences_section(differences: Sequence[Difference], unit: str | None) -> 
             "Only second right": one.only_second,
             "McNemar p": p_value(one.p_mcnemar),
             f"p by {unit}": p_value(one.p_clustered) if unit else None,
-            "Corrected p": p_value(one.p_corrected),
-            "More than noise": "yes" if one.significant else "no",
+            "p by seeds": p_value(one.p_seeds),
+            "p by seeds and samples": p_value(one.p_seeds_and_samples),
         }
-        for one in differences
+        for one in found
     ]
-    caption = "Exact McNemar tests, on the folds that both models have, with each model's first seed. "
-    if unit:
-        caption += (
-            f"McNemar takes frames as independent, so the same test with each {unit} as a unit decides. "
+    uncorrected = "Uncorrected. The last p-value in a row is the one that decides."
+    if any(seeded):
+        uncorrected += " The counts and the exact tests are of each model's first seed."
+    return Section(
+        "Differences",
+        [
+            Table.of("Differences", verdicts, f"{caption}. The level is {LEVEL}.", in_paper=True, keys=2),
+            Table.of("Tests", steps, uncorrected, keys=2),
+        ],
+    )
+
+
+def ablation(comparison: Comparison) -> Section:
+    tables = []
+    for name, variants in comparison.ablations.items():
+        rows: list[dict[str, Cell]] = [
+            {setting_name(key): _setting(value) for key, value in one.settings.items()}
+            | {
+                "Val %": percentage(one.summary.val.mean),
+                "Test %": plus_minus(one.summary.test),
+                "UAR %": plus_minus(one.summary.uar),
+                "Change": percentage(one.change, sign="+"),
+            }
+            for one in variants
+        ]
+        caption = (
+            f"The settings in which the variants of {name} differ. The change is in points of test accuracy, "
+            f"from the first row. {_spread_note(comparison)}"
         )
-    caption += f"Holm's method corrects for the number of tests, here {len(rows)}. The level is {LEVEL}."
-    return Section("Differences", [Table.of("Differences", rows, caption)])
+        tables.append(Table.of(f"Ablation of {name}", rows, caption.strip(), in_paper=True, keys=0))
+    return Section("Ablation", tables)
 
 
-def runs_section(standings: Sequence[Standing]) -> Section:
+def _setting(value: Any) -> Cell:
+    match value:
+        case None | str():
+            return value
+        case bool():
+            return "yes" if value else "no"
+        case int() | float():
+            return Number(str(value))
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def cost(comparison: Comparison) -> Section:
+    if comparison.home:
+        return Section("Cost", [])
     rows: list[dict[str, Cell]] = [
         {
             "Model": one.model.name,
-            "Fold": run.metrics.fold,
-            "Seed": run.metrics.seed,
-            "Test samples": run.metrics.samples["test"],
+            "Test %": percentage(one.accuracy),
+            "Parameters": large(one.model.runs[0].metrics.parameters),
+            "MACs": large(one.summary.operations),
+            "Predict, ms": _three_digits(one.summary.predict_seconds, 1000),
+            "Train, s": fixed(one.summary.seconds, 1),
+        }
+        for one in comparison.standings
+    ]
+    caption = "Training time is for one run."
+    if measured := sum(row["Predict, ms"] is not None for row in rows):
+        caption = (
+            f"Multiply-adds (MACs) and prediction time are for one sample, with all of its views. {caption}"
+        )
+    if measured < len(rows):
+        caption += f" {counted(len(rows) - measured, 'model')} stored no operations or prediction time."
+    caption += f" Timed on {hardware_of(comparison.group.runs)}."
+    return Section("Cost", [Table.of("Cost", rows, caption, in_paper=True)])
+
+
+def _three_digits(value: float | None, scale: float) -> Number | None:
+    return None if value is None else Number(f"{float(f'{scale * value:.3g}'):g}")
+
+
+def runs(comparison: Comparison) -> Section:
+    rows: list[dict[str, Cell]] = [
+        {
+            "Model": one.model.name,
+            "Fold": run.config["fold"],
+            "Seed": run.config["seed"],
+            "Test samples": len(test),
             "Folder": run.folder.name,
         }
-        for one in standings
-        for run in one.model.runs
+        for one in comparison.standings
+        for run, test in one.model.tests.items()
     ]
     return Section("Runs", [Table.of("Runs", rows, "Each folder's config.yaml holds its whole recipe.")])

@@ -1,54 +1,25 @@
-"""A table as CSV and as LaTeX. Users' names stay text in both."""
+"""A table as CSV. Users' names stay text."""
 
 import csv
 import io
 
 from fer.formatting import inert
-from fer.report.blocks import Number, Table
-
-LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"{{{character}}}" for character in "[]*"}  # or a row's end would take them as its options
-    | dict.fromkeys("\r\n", " ")
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "±": r"$\pm$",
-        "×": r"$\times$",
-        "–": "--",
-    }
-)
-
-
-def is_text(table: Table, column: int) -> bool:
-    return any(type(row[column]) is str for row in table.rows)
+from fer.report.blocks import Cell, Number, Table
 
 
 def as_csv(table: Table) -> str:
+    """A cell of two numbers, such as a mean and its deviation, takes two columns."""
+    rows = [list(map(_plain, row)) for row in table.rows]
+    columns = [
+        (column, ending)
+        for column in range(len(table.headings))
+        for ending in dict.fromkeys(ending for row in rows for ending in row[column])
+    ]
     text = io.StringIO()
-    for row in (table.headings, *table.rows):
-        csv.writer(text).writerow(cell if isinstance(cell, Number) else inert(cell) for cell in row)
+    csv.writer(text).writerow(inert(table.headings[column] + ending) for column, ending in columns)
+    csv.writer(text).writerows([row[column].get(ending) for column, ending in columns] for row in rows)
     return text.getvalue()
 
 
-def as_latex(table: Table) -> str:
-    """A bare `tabular`, which needs no package."""
-    columns = "".join("l" if is_text(table, column) else "r" for column in range(len(table.headings)))
-    head, *body = (
-        " & ".join("--" if cell is None else str(cell).translate(LATEX) for cell in row) + r" \\"
-        for row in (table.headings, *table.rows)
-    )
-    lines = [
-        rf"\begin{{tabular}}{{{columns}}}",
-        r"\hline",
-        head,
-        r"\hline",
-        *body,
-        r"\hline",
-        r"\end{tabular}",
-    ]
-    return "\n".join(lines) + "\n"
+def _plain(cell: Cell) -> dict[str, Cell]:
+    return dict(cell.plain) if isinstance(cell, Number) else {"": inert(cell)}

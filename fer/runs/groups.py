@@ -1,25 +1,27 @@
 """Sorts runs into models, and models into groups that can be compared."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
-from fer.errors import FerError
+from fer.runs.clusters import Clusters, Fold
 from fer.runs.identity import ASKED_HARDWARE, name_models, recipe
+from fer.runs.joining import comparable_sets, on_shared_samples, split_name
 from fer.runs.predictions import Predictions
 from fer.runs.reader import Run
 
-type Fold = int | None  # None is the data's own split
 HARDWARE = ("accelerator", "precision", "processes")  # as they were, not as they were asked for
 NOT_THE_MODEL = (
     *ASKED_HARDWARE,
-    *(f"data.{key}" for key in ("split", "split_seed", "validation")),  # these make the group
+    *(f"data.{key}" for key in ("_target_", "split", "split_seed", "validation")),  # these make the group
 )
+DETERMINISTIC = ("fer.models.mlc.MLC", "fer.models.svm.SVM")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,52 +29,85 @@ class Model:
     """A config less its fold and seed."""
 
     name: str
-    runs: list[Run]
+    runs: list[Run]  # by fold, then by seed
 
-    @property
+    @cached_property
     def folds(self) -> list[Fold]:
         return _folds(self.runs)
 
+    @cached_property
+    def tests(self) -> dict[Run, Predictions]:
+        return {run: run.predictions.only("test") for run in self.runs}
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        return _settings(self.runs[0])
+
+    @property
+    def aliases(self) -> list[str]:
+        """From the narrowest: its name, its backbone without the weights' tag, and its `model=`."""
+        backbone = str(self.settings.get("model.backbone", "")).partition(".")[0]
+        return [name for name in (self.name, backbone, self.settings["model.name"]) if name]
+
+    @property
+    def deterministic(self) -> bool:
+        return self.settings["model._target_"] in DETERMINISTIC
+
+    def runs_on(self, fold: Fold) -> list[Run]:
+        return [run for run in self.runs if run.metrics.fold == fold]
+
     def by_seed(self) -> list[Model]:
         seeds = _bucket(self.runs, lambda run: run.metrics.seed)
-        return [Model(f"{self.name} seed={seed}", runs) for seed, runs in seeds.items()]
+        return [Model(f"{self.name} seed={seed}", runs) for seed, runs in sorted(seeds.items())]
 
-    def predictions(self, fold: Fold, like: Run) -> Predictions:
-        """Its probabilities on one fold, averaged over its seeds, in the order of the run `like`."""
-        parts = []
-        for run in self.runs:
-            if run.metrics.fold == fold:
-                try:
-                    parts.append(run.predictions.aligned_with(like.predictions))
-                except ValueError as error:
-                    raise FerError(
-                        f"{run.folder} and {like.folder} do not match: {error}. "
-                        "Train one again, or leave it out."
-                    ) from error
+    def whole_seeds(self, folds: Sequence[Fold]) -> list[list[Run]]:
+        """The runs of each seed that has all these folds. Others would mix in the folds' spread."""
+        seeds = ([run for run in seed.runs if run.metrics.fold in folds] for seed in self.by_seed())
+        return [runs for runs in seeds if len(runs) == len(folds)]
+
+    def predictions(self, fold: Fold) -> Predictions:
+        """Its probabilities on one fold, averaged over its seeds."""
+        parts = [run.predictions for run in self.runs_on(fold)]
         return replace(parts[0], probabilities=np.mean([part.probabilities for part in parts], axis=0))
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Models that share data and split."""
+    """Models that share data and split. On each fold, their runs hold the same samples in the same order."""
 
     title: str
     models: list[Model]
 
-    @property
+    @cached_property
     def runs(self) -> list[Run]:
         return [run for model in self.models for run in model.runs]
 
-    @property
+    @cached_property
     def folds(self) -> list[Fold]:
         return _folds(self.runs)
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        return Clusters.of(_bucket(self.runs, lambda run: run.metrics.fold))
+
+    @property
+    def families(self) -> dict[str, list[Model]]:
+        """The variants of each `model=`."""
+        return _bucket(self.models, lambda model: model.settings["model.name"])
 
     @property
     def has_validation(self) -> bool:
         return self.runs[0].metrics.samples["val"] > 0
 
+    @property
+    def test_samples(self) -> int:
+        return sum(int((self.run_on(fold).predictions.splits == "test").sum()) for fold in self.folds)
+
+    def test_clusters(self, fold: Fold) -> np.ndarray:
+        return self.clusters.numbers[fold][self.run_on(fold).predictions.splits == "test"]
+
     def fits(self, run: Run) -> bool:
-        return _place(run) == _place(self.runs[0])
+        return any(_place(run) == _place(own) for own in self.runs)
 
     def missing_folds(self, model: Model) -> str:
         """As an override that would train them. Empty if it has all of the group's folds."""
@@ -80,23 +115,36 @@ class Group:
         return f"fold={','.join(missing)}" if missing else ""
 
     def run_on(self, fold: Fold) -> Run:
-        """Any run on that fold: they all hold the same samples."""
+        """One that stands for all the runs on that fold."""
         return next(run for run in self.runs if run.metrics.fold == fold)
 
 
 def group_runs(runs: Iterable[Run]) -> list[Group]:
     """A repeated job counts once, as its newest run."""
-    places = _bucket(sorted(runs, key=lambda run: run.metrics.finished_at), _place)
+    sets = comparable_sets(sorted(runs, key=lambda run: run.metrics.finished_at))
+    titles = [f"{' and '.join(dict.fromkeys(map(data_of, own)))}, {split_name(own[0])}" for own in sets]
     titles = [
-        title.replace(
-            own[0].metrics.data, data_name(own[0].metrics.data, own[0].config["data"].get("path")), 1
-        )
-        for (title, _), own in places.items()
+        f"{title}, content {own[0].metrics.fingerprint[:8]}" if titles.count(title) > 1 else title
+        for title, own in zip(titles, sets, strict=True)
     ]
-    return [
-        Group(f"{title}, content {fingerprint[:8]}" if titles.count(title) > 1 else title, _models(own))
-        for title, ((_, fingerprint), own) in zip(titles, places.items(), strict=True)
-    ]
+    groups, counts = [], Counter[str]()
+    for title, own in zip(titles, sets, strict=True):
+        counts[title] += 1
+        suffix = f", held-out set {counts[title]}" if titles.count(title) > 1 else ""
+        groups.append(Group(title + suffix, _joined(_models(own))))
+    return groups
+
+
+def data_of(run: Run) -> str:
+    return data_name(run.metrics.data, run.config["data"].get("path"))
+
+
+def _joined(models: list[Model]) -> list[Model]:
+    runs = [run for model in models for run in model.runs]
+    joined: dict[Run, Run] = {}
+    for own in _bucket(runs, lambda run: run.metrics.fold).values():
+        joined |= zip(own, on_shared_samples(own, runs[0].predictions.classes), strict=True)
+    return [Model(model.name, [joined[run] for run in model.runs]) for model in models]
 
 
 def data_name(data: str, path: str | None) -> str:
@@ -119,10 +167,10 @@ def _models(runs: list[Run]) -> list[Model]:
     ]
 
 
-def _bucket[Key](runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
+def _bucket[Item, Key](items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     buckets = defaultdict(list)
-    for run in runs:
-        buckets[key(run)].append(run)
+    for item in items:
+        buckets[key(item)].append(item)
     return buckets
 
 
@@ -143,22 +191,7 @@ def _job(run: Run) -> tuple[Fold, int]:
 
 
 def _place(run: Run) -> tuple[str, str]:
-    return _title(run), run.metrics.fingerprint
-
-
-def _title(run: Run) -> str:
-    if run.metrics.fold is None:
-        return f"{run.metrics.data}, its own splits"
-    data = run.config["data"]
-    parts = [
-        run.metrics.data,
-        "random folds" if data.get("split") == "random" else f"folds by {data.get('split')}",
-    ]
-    if data.get("split_seed"):
-        parts.append(f"split seed {data['split_seed']}")
-    if data.get("validation"):
-        parts.append("with a validation fold")
-    return ", ".join(parts)
+    return split_name(run), run.metrics.fingerprint
 
 
 def _folds(runs: Sequence[Run]) -> list[Fold]:

@@ -31,6 +31,8 @@ class Metrics(BaseModel):
     samples: dict[str, int]
     test_macro_f1: float
     train_seconds: float
+    epochs: int
+    versions: dict[str, str]
     parameters: int
     seen_test_ids: list[str]
     hardware: dict[str, Any]

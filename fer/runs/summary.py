@@ -1,43 +1,76 @@
-"""Each model's means and standard deviations over its folds and seeds."""
+"""Each model's means and standard deviations over its seeds and folds."""
 
 import statistics
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from fer.formatting import percent
 from fer.runs.groups import Group, Model
+from fer.runs.reader import Run
+
+type Over = Literal["seeds", "folds"]
 
 
 class Spread(NamedTuple):
     mean: float | None
-    deviation: float | None  # of a sample, so none for one run
+    deviation: float | None  # of a sample, so none for one value
 
     @classmethod
     def of(cls, values: Iterable[float | None]) -> Spread:
-        known = [value for value in values if value is not None]
+        known = [float(value) for value in values if value is not None]
         return cls(statistics.fmean(known) if known else None, statistics.stdev(known) if known[1:] else None)
+
+
+def spread_over(group: Group) -> Over:
+    """What every ± of a group is over, so that no table mixes two meanings."""
+    seeded = any(model.whole_seeds(model.folds)[1:] for model in group.models)
+    return "seeds" if seeded or len(group.folds) == 1 else "folds"
+
+
+def spread(model: Model, measure: Callable[[Run], float | None], over: Over) -> Spread:
+    """Each fold weighs the same in the mean, however many seeds it has."""
+    values = {run: measure(run) for run in model.runs}
+
+    def of_means(sets: Iterable[list[Run]]) -> Spread:
+        return Spread.of(Spread.of(values[run] for run in runs).mean for runs in sets)
+
+    folds = of_means(map(model.runs_on, model.folds))
+    return (
+        folds if over == "folds" else Spread(folds.mean, of_means(model.whole_seeds(model.folds)).deviation)
+    )
 
 
 @dataclass(frozen=True)
 class Summary:
     model: Model
+    over: Over
     val: Spread
     test: Spread
-    unseen: Spread  # test samples whose clip or copy was not trained on
+    uar: Spread  # the mean of the classes' recalls
+    unseen: Spread  # accuracy on the test samples that were not seen in training
     macro_f1: Spread
-    seconds: float
+    seconds: float  # of training one run
+    operations: float | None  # multiply-adds for one sample
+    predict_seconds: float | None
 
     @classmethod
-    def of(cls, model: Model) -> Summary:
-        tests = {run: run.predictions.only("test") for run in model.runs}
+    def of(cls, model: Model, over: Over) -> Summary:
+        tests, times = (
+            model.tests,
+            [run.metrics.predict_seconds for run in model.runs if run.metrics.predict_seconds],
+        )
         return cls(
             model,
-            val=Spread.of(run.predictions.only("val").accuracy for run in model.runs),
-            test=Spread.of(test.accuracy for test in tests.values()),
-            unseen=Spread.of(test.without(run.metrics.seen_test_ids).accuracy for run, test in tests.items()),
-            macro_f1=Spread.of(run.metrics.test_macro_f1 for run in model.runs),
+            over,
+            val=spread(model, lambda run: run.predictions.only("val").accuracy, over),
+            test=spread(model, lambda run: tests[run].accuracy, over),
+            uar=spread(model, lambda run: tests[run].uar, over),
+            unseen=spread(model, lambda run: tests[run].without(run.metrics.seen_test_ids).accuracy, over),
+            macro_f1=spread(model, lambda run: tests[run].macro_f1, over),
             seconds=statistics.fmean(run.metrics.train_seconds for run in model.runs),
+            operations=Spread.of(run.metrics.operations for run in model.runs).mean,
+            predict_seconds=statistics.median(times) if times else None,
         )
 
     def row(self) -> dict[str, str]:
@@ -48,12 +81,14 @@ class Summary:
             row["Val %"] = percent(*self.val)
         return row | {
             "Test %": percent(*self.test),
+            "UAR %": percent(*self.uar),
             "Unseen test %": percent(*self.unseen),
-            "Macro F1 %": percent(*self.macro_f1),
+            "Macro F1 %": percent(self.macro_f1.mean),
             "Seconds": f"{self.seconds:.1f}",
         }
 
 
 def summarise(group: Group) -> list[Summary]:
     """Rank by validation accuracy. Without a validation set, keep the order of training."""
-    return sorted(map(Summary.of, group.models), key=lambda summary: -(summary.val.mean or 0))
+    over = spread_over(group)
+    return sorted((Summary.of(model, over) for model in group.models), key=lambda one: -(one.val.mean or 0))

@@ -1,15 +1,18 @@
 """A study's jobs: skips those that finished, resumes those that stopped, and trains the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from omegaconf import OmegaConf
 
+from fer.analysis.scores import Standing
 from fer.api.configs import compose_config
 from fer.api.overrides import key_of
 from fer.api.training import run_job
+from fer.evaluation.results import Comparison
 from fer.runs import layout
-from fer.runs.groups import Fold
+from fer.runs.clusters import Fold
+from fer.runs.groups import group_runs
 from fer.runs.identity import ASKED_HARDWARE, folders_of_job
 from fer.runs.reader import Run
 
@@ -49,3 +52,8 @@ def complete(row: Row, overrides: Sequence[str], may_train: bool) -> list[Run]:
         assert folder is not None
         runs.append(Run.read(folder))
     return runs
+
+
+def standings_of(runs: Mapping[Row, list[Run]]) -> dict[Row, Standing]:
+    """Each measured row alone, on all of its own test samples."""
+    return {row: Comparison(group_runs(own)[0], [], []).standings[0] for row, own in runs.items() if own}

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from fer.analysis.held_out import Clusters
-from fer.analysis.published import FACE, RESNET, SHALLOW, SONG_ENSEMBLES, SONG_MODELS, VGG
 from fer.analysis.scores import Standing
-from fer.api.evaluation import EvaluationSettings
-from fer.evaluation.results import evaluate_group
+from fer.evaluation.at_hand import DataAtHand
+from fer.evaluation.details import Findings
+from fer.evaluation.ensembling import build_ensembles
 from fer.models.vgg16 import vggface_path
 from fer.report.blocks import NOT_MEASURED, Cell, Chapter, Section, Table, fixed, percentage
-from fer.runs.groups import Model, group_runs
+from fer.runs.groups import group_runs
 from fer.runs.reader import Run
-from fer.studies.jobs import Row
+from fer.studies.jobs import Row, standings_of
+from fer.studies.published import FACE, RESNET, SHALLOW, SONG, SONG_ENSEMBLES, SONG_MODELS, VGG
 
 AS_WRITTEN = {name: Row(name, name) for name in (SHALLOW, VGG, FACE, RESNET)}
 # The paper has no such rows. An epoch takes minutes on a laptop, so they get few, at a rate that falls to 0.
@@ -37,8 +37,8 @@ def lack(row: Row, config: dict[str, Any]) -> str:
     return "" if path.is_file() else f"It joins once {path} exists."
 
 
-def chapter(runs: Mapping[Row, list[Run]], settings: EvaluationSettings) -> Chapter:
-    standings = {row: Standing.of(Model(row.name, own), Clusters()) for row, own in runs.items() if own}
+def chapter(runs: Mapping[Row, list[Run]], data: DataAtHand, found: Findings) -> Chapter:
+    standings = standings_of(runs)
     models = [_model_row(row, standings.get(row)) for row in runs]
     ensembles: list[dict[str, Cell]] = [
         {
@@ -52,6 +52,7 @@ def chapter(runs: Mapping[Row, list[Run]], settings: EvaluationSettings) -> Chap
     sections = [
         Section("Models", [Table.of("Models", models, "Backbones are frozen and at 48×48, unless named.")]),
         Section("The paper's ensembles", [Table.of("Ensembles", ensembles, "Of the models as written.")]),
+        Section("The paper's claims", [f"The paper is {SONG}.", *_claims(found)]),
     ]
     held = [
         one.interval[0] <= SONG_MODELS[row.name] / 100 <= one.interval[1]
@@ -83,5 +84,37 @@ def _ensemble_accuracy(method: str, members: list[list[Run]]) -> Cell:
     groups = group_runs(run for own in members for run in own)
     if not all(members) or len(groups) > 1:
         return NOT_MEASURED
-    (ensemble,) = evaluate_group(groups[0], method, {}, members_named=True).ensembles
-    return percentage(ensemble.accuracy("test").mean)
+    (ensemble,), _ = build_ensembles(groups[0], {"method": method}, named=True)
+    return percentage(ensemble.scores["test_accuracy"])
+
+
+def _claims(found: Findings) -> list[str]:
+    details = next(iter(found.values()))
+    survey, maps = details and details.ensembles, details and details.heat_maps
+    correlations = [
+        f"{value:+.2f} with the gain on the {member} member"
+        for member, value in (survey.correlations.items() if survey else ())
+        if value is not None
+    ]
+    widths = [
+        f"{one.width:.1%} of the picture for {name}"
+        for name, one in (maps.attention.items() if maps else ())
+        if name in (SHALLOW, FACE) and one.width
+    ]
+    return [
+        "Song claims that the less alike the members, the more an ensemble gains. "
+        + (
+            "That would make the rank correlations of disagreement positive. They are "
+            f"{' and '.join(correlations)}."
+            if correlations
+            else "To test that takes a full report on at least three models."
+        ),
+        "Song claims that a shallow network draws on wide areas and the mouth, VGG-Face on small ones such "
+        "as "
+        "the eyes, and that they seldom overlap. "
+        + (
+            f"The maps cover {' and '.join(widths)}; Grad-CAM below has the rest."
+            if widths
+            else "Not measured."
+        ),
+    ]

@@ -5,17 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from fer.analysis.published import MLP_ACCURACY, MLP_EPOCHS, MLP_LOSS, model_accuracy
 from fer.analysis.scores import Standing
-from fer.api.evaluation import EvaluationSettings
 from fer.data.splits import FOLDS
+from fer.evaluation.at_hand import DataAtHand
+from fer.evaluation.details import Findings, mean_history
 from fer.report import charts
 from fer.report.blocks import NOT_MEASURED, Block, Cell, Chapter, Section, Table, fixed, percentage
-from fer.report.learning import mean_history
-from fer.report.sources import Source
-from fer.runs.groups import Model, group_runs
 from fer.runs.reader import Run
-from fer.studies.jobs import Row
+from fer.studies.jobs import Row, standings_of
+from fer.studies.published import MLP_ACCURACY, MLP_EPOCHS, MLP_LOSS, WANG
 from fer.studies.repeats import mlc_repeats
 
 SPLITS = {"random": "Random folds", "film": "Folds by film"}
@@ -38,29 +36,22 @@ def lack(row: Row, config: dict[str, Any]) -> str:
     return ""
 
 
-def chapter(runs: Mapping[Row, list[Run]], settings: EvaluationSettings) -> Chapter:
-    models = {row: Model(row.name, own) for row, own in runs.items() if own}
-    sources = {
-        row: Source.find(group_runs(model.runs)[0], settings.data_dir, settings.trust)
-        for row, model in models.items()
-    }
-    table, summary = _mlp_table(models)
+def chapter(runs: Mapping[Row, list[Run]], data: DataAtHand, found: Findings) -> Chapter:
+    table, summary = _mlp_table(runs)
     sections = [
-        Section("All models", [_overview(models, sources)]),
-        Section("Maximum likelihood", _repeats(models, sources)),
+        Section("All models", [f"The paper is {WANG}.", _overview(standings_of(runs))]),
+        Section("Maximum likelihood", _repeats(runs, data)),
         Section("Perceptrons", table),
     ]
     return Chapter("Wang's study", sections, [summary])
 
 
-def _overview(models: Mapping[Row, Model], sources: Mapping[Row, Source]) -> Table:
-    rows = []
+def _overview(standings: Mapping[Row, Standing]) -> Table:
+    rows, paper = [], {name: MLP_ACCURACY[hidden][-1] for hidden, name in MLPS.items()}
     for name in NAMES:
-        paper = models.get(row_of(name, "random"))
-        cells: dict[str, Cell] = {"Model": name, "Paper %": fixed(model_accuracy(paper)) if paper else None}
+        cells: dict[str, Cell] = {"Model": name, "Paper %": fixed(paper.get(name))}
         for split, title in SPLITS.items():
-            row = row_of(name, split)
-            one = Standing.of(models[row], sources[row].clusters) if row in models else None
+            one = standings.get(row_of(name, split))
             cells[f"{title} %"] = percentage(one.accuracy) if one else NOT_MEASURED
             cells[f"95% from ({split})"] = percentage(one.interval[0]) if one else None
             cells[f"95% to ({split})"] = percentage(one.interval[1]) if one else None
@@ -70,11 +61,11 @@ def _overview(models: Mapping[Row, Model], sources: Mapping[Row, Source]) -> Tab
     return Table.of("All models", rows, "Test accuracy after the last epoch, as the mean of five folds.")
 
 
-def _repeats(models: Mapping[Row, Model], sources: Mapping[Row, Source]) -> list[Block]:
+def _repeats(runs: Mapping[Row, list[Run]], data: DataAtHand) -> list[Block]:
     columns: dict[str, np.ndarray] = {}
     figures = []
     for split, title in SPLITS.items():
-        if (row := row_of("mlc", split)) in models and (samples := sources[row].samples) is not None:
+        if (own := runs.get(row_of("mlc", split))) and (samples := data.samples(own[0])) is not None:
             lines = dict(zip(("train", "test"), mlc_repeats(samples, split).T, strict=True))
             columns |= {f"{title}, {name} %": values for name, values in lines.items()}
             points = {name: (np.arange(len(values)), 100 * values) for name, values in lines.items()}
@@ -83,19 +74,19 @@ def _repeats(models: Mapping[Row, Model], sources: Mapping[Row, Source]) -> list
         return ["Not measured."]
     values = np.column_stack(list(columns.values()))
     named = [*enumerate(values), ("mean", values.mean(axis=0))]
-    rows: list[list[Cell]] = [[str(name), *map(percentage, own)] for name, own in named]
+    rows: list[list[Cell]] = [[str(name), *map(percentage, shares)] for name, shares in named]
     caption = "Each repeat draws five new folds, with its number as the split seed."
     return [Table("mlc repeats", ["Repeat", *columns], rows, caption), figures]
 
 
-def _by_epoch(model: Model | None) -> dict[int, dict[str, float]]:
-    return mean_history(model).to_dict("index") if model else {}
+def _by_epoch(runs: list[Run] | None) -> dict[int, dict[str, float]]:
+    return mean_history(runs).to_dict("index") if runs else {}
 
 
-def _mlp_table(models: Mapping[Row, Model]) -> tuple[list[Block], str]:
+def _mlp_table(runs: Mapping[Row, list[Run]]) -> tuple[list[Block], str]:
     rows, gaps = [], []
     for hidden, name in MLPS.items():
-        random, film = (_by_epoch(models.get(row_of(name, split))) for split in SPLITS)
+        random, film = (_by_epoch(runs.get(row_of(name, split))) for split in SPLITS)
         for epoch, accuracy, loss in zip(MLP_EPOCHS, MLP_ACCURACY[hidden], MLP_LOSS[hidden], strict=True):
             ours = random.get(epoch)
             gaps += [100 * ours["test_accuracy"] - accuracy] if ours else []
@@ -112,5 +103,5 @@ def _mlp_table(models: Mapping[Row, Model]) -> tuple[list[Block], str]:
             rows.append(cells)
     near = sum(abs(gap) <= TOLERANCE for gap in gaps)
     summary = f"{near} of {len(gaps)} measured MLP cells are within {TOLERANCE} points of the paper."
-    table = Table.of("MLP table", rows, "Each model is read at five points of one run a fold.")
+    table = Table.of("MLP table", rows, "Each model is read at five points of one run a fold.", keys=2)
     return [table], summary if gaps else "The MLPs, for which the paper has figures, are not measured."

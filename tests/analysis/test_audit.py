@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fer.analysis.audit import CLIP, EXACT, NEAR, Audit
+from fer.analysis.audit import BY_GROUP, EXACT, NEAR, Audit
 from fer.data.copies import near_copies, near_pairs
 from fer.data.fer2013 import Fer2013
 from fer.data.samples import Samples
@@ -24,12 +24,13 @@ def test_planted_faults_are_found():
     images[5], images[6] = 0, 255
     clips = np.arange(30).astype(str)
     clips[[24, 25]] = "7"
-    samples = Samples(("a", "b"), np.arange(30).astype(str), labels, images, groups={"clip": clips})
-    audit = Audit.of(samples, {0: Split(np.arange(20), np.arange(0), np.arange(20, 30))})
-    assert (audit.repeats, audit.conflicts, audit.blanks, audit.shared_clips) == (2, 1, 2, 1)
-    assert audit.leaked(0, [EXACT]) == {"20", "21"}
-    assert audit.leaked(0, [NEAR]) == {"20", "21", "22", "23"}
-    assert audit.leaked(0, [CLIP]) == {"24", "25"}
+    people = np.where(np.isin(np.arange(30), [8, 26]), "ann", "")  # an empty name is nobody's
+    groups = {"clip": clips, "person": people}
+    samples = Samples(("a", "b"), np.arange(30).astype(str), labels, images, groups=groups)
+    audit = Audit.of(samples, [Split(np.arange(20), np.arange(0), np.arange(20, 30))])
+    assert (audit.repeats, audit.conflicts, audit.blanks) == (2, 1, 2)
+    assert audit.shared == {"clip": 1, "person": 1}
+    assert [audit.leaks["test", cause] for cause in (EXACT, NEAR, *BY_GROUP.values())] == [2, 4, 2, 1]
 
 
 @given(st.integers(0, 99))
@@ -69,9 +70,9 @@ def test_memory_grows_no_faster_than_the_data():
 def test_the_real_fer2013_has_its_known_faults(real_data):
     data = Fer2013(real_data)
     data.load()
-    audit = Audit.of(data.samples, {None: data.split})
+    audit = Audit.of(data.samples, [data.split])
     assert (audit.samples, audit.repeats, audit.conflicts, audit.blanks) == (35887, 1853, 57, 12)
-    assert [audit.count(*leak) for leak in [("test", EXACT), ("val", EXACT), ("test", NEAR)]] == [
+    assert [audit.leaks[leak] for leak in [("test", EXACT), ("val", EXACT), ("test", NEAR)]] == [
         288,
         280,
         310,
@@ -81,8 +82,8 @@ def test_the_real_fer2013_has_its_known_faults(real_data):
 def test_real_sfew_clips_cross_random_folds_only(real_data):
     samples = SfewPca(real_data).read()
     random, film = (
-        Audit.of(samples, {fold: fold_split(samples, fold, by, 0, False) for fold in range(5)})
+        Audit.of(samples, [fold_split(samples, fold, by, 0, False) for fold in range(5)])
         for by in ("random", "film")
     )
-    assert (random.samples, random.unusable, film.shared_clips) == (675, 1, 0)
-    assert random.shared_clips > 100
+    assert (random.samples, random.unusable, film.shared["clip"]) == (675, 1, 0)
+    assert random.shared["clip"] > 100

@@ -7,18 +7,16 @@ from sklearn.metrics import jaccard_score
 from torch import nn
 
 from fer.analysis.attention import Attention, overlap
-from fer.analysis.gradcam import (
-    feature_maps,
-    grad_cam,
-    is_transformer,
-    last_convolution,
-    rectify_before_pooling,
-)
+from fer.analysis.gradcam import choose_layer, grad_cam, map_sides, rectify_before_pooling
 from fer.models.resnet_mini import resnet_mini
 from fer.models.shallow_cnn import shallow_cnn
 
 PIXELS = 255 * torch.rand(18, 1, 48, 48, generator=torch.Generator().manual_seed(0))
 LABELS = torch.arange(18) % 3
+
+
+def usual_layer(network, pixels):
+    return choose_layer(network, network, pixels, map_sides(network, network, pixels))
 
 
 def finished(weighted_maps):
@@ -32,12 +30,10 @@ def finished(weighted_maps):
 def test_under_a_pooled_linear_head_it_is_the_class_activation_map():
     torch.manual_seed(0)
     network = resnet_mini([4, 8], 3).eval().requires_grad_(False)
-    layer = last_convolution(network, feature_maps(network, network, PIXELS))
+    layer = usual_layer(network, PIXELS)
     expected = finished(torch.einsum("nc,nchw->nhw", network[-1].weight[LABELS], network[:-3](PIXELS)))
     assert expected.any()
-    assert grad_cam(network, network.get_submodule(layer), PIXELS, LABELS, 48) == pytest.approx(
-        expected, abs=1e-4
-    )
+    assert grad_cam(network, network, layer, PIXELS, LABELS, 48) == pytest.approx(expected, abs=1e-4)
 
 
 @torch.no_grad()
@@ -53,7 +49,7 @@ def test_before_an_in_place_relu_it_agrees_with_finite_differences():
     )
     expected = finished(torch.einsum("nc,nchw->nhw", slopes, maps))
     assert expected.any()
-    assert grad_cam(network, front, PIXELS, LABELS, 48) == pytest.approx(expected, abs=1e-3)
+    assert grad_cam(network, network, "0", PIXELS, LABELS, 48) == pytest.approx(expected, abs=1e-3)
 
 
 @torch.no_grad()
@@ -63,7 +59,7 @@ def test_the_default_layer_is_the_last_convolution_rectified():
     answers, unrectified = network(PIXELS), network[4][:2](network[:4](PIXELS))
     assert (unrectified < 0).any()
     rectify_before_pooling(network)
-    layer = last_convolution(network, feature_maps(network, network, PIXELS))
+    layer = usual_layer(network, PIXELS)
     maps = []
     network.get_submodule(layer).register_forward_hook(lambda *call: maps.append(call[-1]))
     assert torch.equal(network(PIXELS), answers)
@@ -71,18 +67,46 @@ def test_the_default_layer_is_the_last_convolution_rectified():
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"), [("test_vit", True), ("test_convnext", False), ("test_resnet", False)]
+    ("name", "options", "side", "expected"),
+    [
+        ("test_vit", {"img_size": 64}, 64, "blocks.5.norm1"),
+        ("test_vit", {"img_size": 64, "global_pool": "avg"}, 64, "blocks.5.norm2"),
+        (
+            "swin_tiny_patch4_window7_224",
+            {"img_size": 128, "depths": (1, 1, 1, 1), "embed_dim": 24},
+            128,
+            "norm",
+        ),
+        ("test_convnext", {}, 64, "stages.2"),
+        ("test_resnet", {}, 48, "layer2"),
+        ("test_resnet", {}, 128, "layer4"),
+    ],
 )
-def test_a_transformers_patches_do_not_count_as_a_convolution(name, expected):
-    assert is_transformer(timm.create_model(name)) == expected
+def test_each_backbone_gets_its_last_layer_that_can_say_where(name, options, side, expected):
+    torch.manual_seed(0)
+    assert usual_layer(timm.create_model(name, **options).eval(), torch.rand(1, 3, side, side)) == expected
+
+
+@torch.no_grad()
+def test_a_transformers_map_is_its_patches_in_their_places():
+    torch.manual_seed(0)
+    network = timm.create_model(
+        "test_vit", img_size=48, patch_size=8, num_classes=3, global_pool="avg", fc_norm=False
+    )
+    pixels = PIXELS.expand(-1, 3, -1, -1) / 255
+    patches = network.eval().forward_features(pixels)[:, 1:].view(-1, 6, 6, network.num_features)
+    expected = finished(torch.einsum("nc,nhwc->nhw", network.head.weight[LABELS], patches))
+    assert expected.any()
+    found = grad_cam(network, network, usual_layer(network, pixels), pixels, LABELS, 48)
+    assert found == pytest.approx(expected, abs=1e-3)
 
 
 def test_width_and_overlap_leave_out_empty_maps():
     first, second = np.zeros((2, 2, 10, 10))
     first[0, :4], first[0, 4:], second[:, 2:8] = 1, 0.3, 0.8
-    one, other = Attention("", (1, 1), first), Attention("", (1, 1), second)
+    one, other = Attention("", 1, PIXELS, first), Attention("", 1, PIXELS, second)
     assert (one.width, one.empty, other.width) == (0.4, 1, 0.6)
     assert (one.lower_half, other.lower_half) == (0, 0.5)
-    assert Attention("", (1, 1), first[:, ::-1]).lower_half == 1
-    assert Attention("", (1, 1), first[1:]).lower_half is None
+    assert Attention("", 1, PIXELS, first[:, ::-1]).lower_half == 1
+    assert Attention("", 1, PIXELS, first[1:]).lower_half is None
     assert overlap(one.areas, other.areas) == jaccard_score(one.areas[0].ravel(), other.areas[0].ravel())

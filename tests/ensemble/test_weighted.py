@@ -9,7 +9,7 @@ from fer.ensemble.weighted import learn_weights
 
 @settings(max_examples=12)
 @given(st.integers(0, 2**32 - 1), st.integers(2, 6))
-def test_fifty_epochs_reach_scipys_optimum(seed, members):
+def test_fifty_epochs_reach_scipys_optimum_beside_fits_of_other_sizes(seed, members):
     random = np.random.default_rng(seed)
     # Members share some of their mistakes, and differ in skill and in confidence.
     logits = random.normal(size=(500, 1, 7)) + random.normal(size=(500, members, 7))
@@ -23,10 +23,10 @@ def test_fifty_epochs_reach_scipys_optimum(seed, members):
     best = minimize(
         loss, np.full(members, 1 / members), bounds=[(0, 1)] * members, constraints=total, tol=1e-12
     )
-    learned = learn_weights(true_class)
+    _, learned, _ = learn_weights([true_class[:90], true_class, np.vstack([true_class[:, ::-1]] * 2)])
     np.testing.assert_allclose(learned, best.x, atol=2e-3)
     assert loss(learned) - best.fun < 1e-5
 
 
 def test_a_sample_that_every_member_rules_out_does_no_harm():
-    np.testing.assert_allclose(learn_weights(np.array([[0.0, 0.0], [0.9, 0.1]])), [1, 0], atol=1e-3)
+    np.testing.assert_allclose(learn_weights([np.array([[0.0, 0.0], [0.9, 0.1]])]), [[1, 0]], atol=1e-3)

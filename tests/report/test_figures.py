@@ -9,8 +9,7 @@ from scipy import stats
 from scipy.special import softmax
 from sklearn import metrics
 
-from fer.report.learning import mean_history
-from fer.runs.groups import Model
+from fer.evaluation.details import mean_history
 from fer.runs.reader import Run
 from tests.commands import predictions
 from tests.report.conftest import table
@@ -28,7 +27,7 @@ def near(share):
 
 def test_ranking_and_errors(faces):
     runs, folder = faces
-    ranking = table(folder, "ranking")
+    ranking = table(folder, "ranking").join(table(folder, "intervals"))
     assert ranking["Test %"].is_monotonic_decreasing
     assert f"{ranking.index[0]} " in (folder / "report.html").read_text().split('class="headline">')[1][:40]
     for name, run in runs.items():
@@ -38,28 +37,33 @@ def test_ranking_and_errors(faces):
         assert row["Test %"] == near(metrics.accuracy_score(labels, said))
         assert (row["95% from"], row["95% to"]) == (near(interval.low), near(interval.high))
         assert row["Macro F1 %"] == near(metrics.f1_score(labels, said, average="macro"))
-        assert row["Balanced %"] == near(metrics.balanced_accuracy_score(labels, said))
+        assert row["UAR %"] == near(metrics.balanced_accuracy_score(labels, said))
         confusion = metrics.confusion_matrix(labels, said, labels=classes)
         assert table(folder, f"confusion-of-{name}").to_numpy().tolist() == confusion.tolist()
         recall = 100 * metrics.recall_score(labels, said, labels=classes, average=None)
         assert table(folder, "recall-by-class").loc[name].to_numpy() == pytest.approx(recall, abs=0.051)
-        assert table(folder, "accuracy-without-leaks").loc[name, "No copy %"] == near(
-            (labels == said)[:-5].mean()
-        )
+        assert row["Unseen test %"] == near((labels == said)[:-5].mean())
     assert table(folder, "audit").Count["Test samples with a copy in training"] == 5
-    assert ranking["Paper %"].dropna().to_dict() == {"shallow_cnn": 68.39}
+    cost, stored = (
+        table(folder, "cost").loc["fast_cnn"],
+        json.loads((runs["fast_cnn"] / "metrics.json").read_text()),
+    )
+    assert (cost.Parameters, cost.MACs) == (stored["parameters"], stored["operations"])
+    assert cost["Predict, ms"] == pytest.approx(1000 * stored["predict_seconds"], rel=0.01)
 
 
 def test_mcnemar(faces):
     runs, folder = faces
     hits = {name: answers(run)[0] == answers(run)[1] for name, run in runs.items()}
-    rows = table(folder, "differences")
+    rows = table(folder, "tests")
     assert len(rows) == 3
     for first, row in rows.iterrows():
         wins, losses = (hits[first] & ~hits[row.Second]).sum(), (~hits[first] & hits[row.Second]).sum()
         assert (row["Only first right"], row["Only second right"]) == (wins, losses)
         assert row["McNemar p"] == pytest.approx(stats.binomtest(wins, wins + losses).pvalue, abs=6e-4)
-    assert rows["Corrected p"].min() == pytest.approx(min(1, 3 * rows["McNemar p"].min()), abs=2e-3)
+    assert table(folder, "differences")["Corrected p"].min() == pytest.approx(
+        min(1, 3 * rows["McNemar p"].min()), abs=2e-3
+    )
 
 
 def test_the_temperature_comes_from_validation(faces):
@@ -82,7 +86,7 @@ def test_calibration_error_is_the_mean_of_the_seeds_own(folds):
 
 def test_every_subset_is_reported_and_only_the_asked_ensemble_is_written(faces):
     runs, folder = faces
-    rows = table(folder, "ensembles")
+    rows = pd.concat([table(folder, "ensembles"), table(folder, "gains").drop(columns="Method")], axis=1)
     assert rows.Method.tolist() == ["weighted"] + 4 * ["average"]
     for members, row in rows[1:].iterrows():
         parts = [answers(runs[name]) for name in members.split(" + ")]
@@ -101,16 +105,21 @@ def test_every_subset_is_reported_and_only_the_asked_ensemble_is_written(faces):
 def test_spread_curves_and_mistakes_over_folds_and_seeds(folds):
     runs, folder = folds
     grid = np.array([[(answers(run)[0] == answers(run)[1]).mean() for run in seed] for seed in runs["mlp"]])
-    row = table(folder, "ranking").loc["mlp"]
+    row = table(folder, "ranking").join(table(folder, "intervals")).loc["mlp"]
     assert (row["Test %"], row["Runs"]) == (near(grid.mean()), 6)
     assert row["SD folds"] == near(stats.tstd(grid.mean(axis=0)))
-    assert row["SD seeds"] == near(stats.tstd(grid.mean(axis=1)))
-    assert "p by clip" in table(folder, "differences")
-    assert set(table(folder, "calibration")["Fitted on"]) == {"the other folds"}
+    assert row["SD seeds"] == row["Test % SD"] == near(stats.tstd(grid.mean(axis=1)))
+    uars = [[metrics.balanced_accuracy_score(*answers(run)[:2]) for run in seed] for seed in runs["mlp"]]
+    assert (row["UAR %"], row["UAR % SD"]) == (near(np.mean(uars)), near(stats.tstd(np.mean(uars, axis=1))))
+    (test,) = table(folder, "tests").to_dict("records")
+    svm = np.mean([(answers(run)[0] == answers(run)[1]).mean() for run in runs["svm"][0]])
+    assert test["p by seeds"] == pytest.approx(stats.ttest_1samp(grid.mean(axis=1), svm).pvalue, abs=6e-4)
+    assert table(folder, "differences")["Corrected p"].tolist() == [test["p by seeds and samples"]]
+    assert "p by clip" in test
 
     labels, said, scores = (pd.concat(parts) for parts in zip(*map(answers, runs["mlp"][0]), strict=True))
     surest = scores.max(axis=1)[labels != said].nlargest(8).index
     assert table(folder, "most-confident-mistakes-of-mlp").index.astype(str).tolist() == surest.tolist()
     losses = [pd.read_csv(run / "history.csv").train_loss for run in runs["mlp"][0]]
-    curve = mean_history(Model("mlp", [Run.read(run) for run in runs["mlp"][0]])).train_loss
+    curve = mean_history([Run.read(run) for run in runs["mlp"][0]]).train_loss
     assert curve.to_numpy() == pytest.approx(np.mean(losses, axis=0))

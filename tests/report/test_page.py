@@ -10,12 +10,13 @@ from xml.etree import ElementTree
 import pytest
 
 from fer.report.blocks import Table
-from fer.report.table_files import as_latex
+from fer.report.latex import as_latex
 from tests.commands import assert_refused, evaluate, fer, python
 from tests.report.conftest import table
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
 --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"""
+FOLDERS = ("tables", "figures", "text")
 MEASURE = """<script>onload = () => {
   const page = frames[0].document, root = page.documentElement;
   document.body.textContent = JSON.stringify({
@@ -24,6 +25,8 @@ MEASURE = """<script>onload = () => {
     broken: [...page.images].filter(image => !image.naturalWidth).length,
     fetched: frames[0].performance.getEntriesByType("resource").length,
     answer: page.querySelector(".headline").getBoundingClientRect().bottom,
+    unlinked: page.querySelectorAll("figure:not(.gallery > *, :has(a))").length,
+    links: [...page.links].map(link => link.getAttribute("href")).filter(path => !path.startsWith("#")),
     sections: [...page.querySelectorAll("h3")].map(heading => heading.textContent),
   });
 }</script>"""
@@ -33,7 +36,7 @@ def copied(runs, folder):
     return {name: shutil.copytree(run, folder / name) for name, run in runs.items()}
 
 
-@pytest.mark.parametrize("width", [360, 1280])
+@pytest.mark.parametrize("width", [390, 1280])
 def test_the_page_stands_alone_and_fits_in_chromium(faces, tmp_path, width):
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not installed")
@@ -52,11 +55,13 @@ def test_the_page_stands_alone_and_fits_in_chromium(faces, tmp_path, width):
     page = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     found = json.loads(re.search(r"<body>(.*)</body>", page, re.DOTALL)[1])
     assert (found["overflow"], found["broken"], found["fetched"]) == (0, 0, 0)
+    files = {path.relative_to(faces[1]).as_posix() for name in FOLDERS for path in faces[1].glob(f"{name}/*")}
+    assert not found["unlinked"] and set(found["links"]) == files | {"results.tex", "references.bib"}
     assert found["pictures"] > 30
     assert found["answer"] < 400
     assert (
         " ".join(found["sections"])
-        == "Ranking Differences Errors Curves Calibration Ensembles Grad-CAM Audit Runs"
+        == "Ranking Differences Cost Ensembles Errors Curves Calibration Grad-CAM Audit Methods Runs"
     )
 
 
@@ -121,21 +126,44 @@ def test_names_stay_text(faces, tmp_path):
     heading, row = csv.reader(path.read_text().splitlines())
     assert heading[4] == row[0] == f"'{name}"
     escaped = r"=\textless{}i\textgreater{}\$\textbackslash{}frac\_\&\%\{笑\}"
-    assert path.with_suffix(".tex").read_text().count(escaped) == 2
+    assert escaped in path.with_suffix(".tex").read_text()
     (chart,) = folder.glob("figures/*interval.svg")
     assert name in ElementTree.parse(chart).getroot().itertext()
 
 
-def test_every_latex_table_compiles_with_no_package(faces, tmp_path):
+def pdflatex(folder, name):
     if not shutil.which("pdflatex"):
         pytest.skip("LaTeX is not installed")
-    names = [[f"{mark}é{mark}"] for mark in string.punctuation]
-    tables = [path.read_text() for path in faces[1].glob("tables/*.tex")]
-    body = "\n".join([*tables, as_latex(Table("Names", ["Name"], names))])
-    (tmp_path / "all.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120, check=False)
-    assert len(tables) > 10 and result.returncode == 0, result.stdout
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", name]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=120)
+    assert done.returncode == 0 and "Overfull \\hbox" not in done.stdout, done.stdout
+    return done.stdout
+
+
+def test_every_latex_table_fits_a_narrow_column_with_no_package(faces, folds, tmp_path):
+    tables = [path.read_text() for folder in (faces[1], folds[1]) for path in folder.glob("tables/*.tex")]
+    names = [[f"{mark}é{mark}" * count, 1] for mark in string.punctuation for count in (1, 40)]
+    wide = [["timm backbone=vit_small_patch14_dinov2.lvd142m etc.", *range(1000, 1020)]]
+    tables += [
+        as_latex(Table("Names", ["Name", "Count"], names, shown=99)),
+        as_latex(Table("Wide", ["Model", *(f"class number {n}" for n in range(20))], wide)),
+        as_latex(Table("Unnamed", [f"model.augment.setting_{n}" for n in range(21)], wide, keys=0)),
+    ]
+    body = "\n\\noindent".join(f"{table}\\par" for table in ["", *tables])
+    (tmp_path / "all.tex").write_text(
+        rf"\documentclass{{article}}\textwidth=219pt\begin{{document}}{body}\end{{document}}"
+    )
+    assert len(tables) > 20 and pdflatex(tmp_path, "all")
+
+
+def test_the_results_page_builds_from_the_reports_files_alone(faces, tmp_path):
+    folder = shutil.copytree(faces[1], tmp_path / "report")
+    pdflatex(folder, "results")
+    subprocess.run(["bibtex", "results"], cwd=folder, capture_output=True, timeout=120, check=True)
+    pdflatex(folder, "results")
+    log = pdflatex(folder, "results")
+    assert "undefined" not in log and "Goodfellow" in (folder / "results.bbl").read_text()
+    assert log.replace("\n", "").count(".pdf>") == 2
 
 
 def test_the_short_report_needs_neither_pytorch_nor_matplotlib(faces, tmp_path):

@@ -2,10 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fer.api.configs import compose_config
-from fer.api.evaluation import EvaluationSettings
 from fer.cli.reproduce import main
 from fer.errors import FerError
+from fer.evaluation.at_hand import DataAtHand
 from fer.models.resnet50 import ResNet50ImageNet
 from fer.models.vgg16 import VGG16ImageNet, VGG16VGGFace
 from fer.runs.reader import Run
@@ -49,7 +48,7 @@ def test_wang_resumes_what_stopped_and_skips_what_finished(tmp_path, data_dir):
 def test_a_cell_of_the_mlp_table_is_what_a_run_of_that_length_scores(tmp_path, data_dir):
     folder = train(tmp_path, "model=mlp", "model.hidden=[20]", "model.steps=2000", f"data_dir={data_dir}")
     runs = {wang.row_of("mlp hidden=[20]", "random"): [Run.read(folder)]}
-    chapter = wang.chapter(runs, EvaluationSettings.checked(compose_config("evaluate", [])))
+    chapter = wang.chapter(runs, DataAtHand(None, []), {})
     measured = [row[:4] for row in chapter.sections[-1].blocks[0].rows if row[3] != "not measured"]
     assert measured == [["mlp hidden=[20]", 2000, "23.28", f"{100 * metrics(folder)['test_accuracy']:.2f}"]]
 
