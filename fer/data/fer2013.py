@@ -25,11 +25,7 @@ def read_fer2013(path: Path, encoding: str | None = None) -> Samples:
         images += _parse_faces({place: pixels for place, (_, pixels, _) in chunk}).data
         for place, (emotion, _, usage) in chunk:
             labels.append(parse_label(emotion, CLASSES, 0, place))
-            if usage.lower() not in USAGES:
-                raise FerError(
-                    f"{place}: unknown Usage '{usage[:40]}'. Use Training, PublicTest or PrivateTest."
-                )
-            splits.append(USAGES[usage.lower()])
+            splits.append(parse_usage(usage, place))
     if not labels:
         raise FerError(f"{path} has a header and no rows. `fer download fer2013` fetches the whole file.")
     return Samples(
@@ -39,6 +35,12 @@ def read_fer2013(path: Path, encoding: str | None = None) -> Samples:
         images=np.frombuffer(images, np.uint8).reshape(-1, 1, SIDE, SIDE),
         splits=np.array(splits),
     )
+
+
+def parse_usage(text: str, place: Place) -> str:
+    if text.lower() not in USAGES:
+        raise FerError(f"{place}: unknown Usage '{text[:40]}'. Use Training, PublicTest or PrivateTest.")
+    return USAGES[text.lower()]
 
 
 def _parse_faces(pixels_by_row: dict[Place, str]) -> np.ndarray:

@@ -34,7 +34,7 @@ def read_votes(path: Path, encoding: str | None = None) -> tuple[np.ndarray, np.
         if any(count not in range(1000) for count in counts):
             raise FerError(f"{place}: a vote is not a whole number. Mend the row.")
         votes.append(counts)
-        splits.append(fer2013.USAGES.get(usage.lower()))
+        splits.append(fer2013.parse_usage(usage, place))
     return np.array(votes, dtype=np.float32), np.array(splits)
 
 

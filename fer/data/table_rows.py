@@ -14,6 +14,7 @@ from fer.classes import meaning
 from fer.data.table_archives import DAMAGE, unpacked
 from fer.data.table_limits import check_spreadsheet, check_text
 from fer.errors import FerError
+from fer.feedback import warn
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = ",;\t|"
@@ -71,13 +72,16 @@ def read_columns(
 ) -> Iterator[Row]:
     """Yield those columns of each row under the header, from every sheet that has one."""
     columns = [(column,) if isinstance(column, str) else column for column in (*required, *optional)]
-    headed = False
+    headed, skipped = False, []
     for rows in read_sheets(path, encoding, setting):
-        for _, header in itertools.islice(rows, HEADER_WITHIN_ROWS):
+        head = []
+        for place, header in itertools.islice(rows, HEADER_WITHIN_ROWS):
+            head.append(place)
             found = [find_column(header, names) for names in columns]
             if all(found[: len(required)]):
                 break
         else:
+            skipped += [place.sheet for place in head[1:2]]  # a title alone is no loss
             continue
         headed = True
         for names, positions in zip(columns, found, strict=True):
@@ -89,8 +93,10 @@ def read_columns(
         for place, row in rows:
             if row != header:  # files that were joined repeat their header
                 yield place, [row[at[0]] if at and at[0] < len(row) else "" for at in found]
+    wanted = ", ".join(map(_title, columns[: len(required)]))
+    if headed and skipped:
+        warn(f"{path}: these sheets lack the columns {wanted}, and are left out: {', '.join(skipped)}.")
     if not headed:
-        wanted = ", ".join(map(_title, columns[: len(required)]))
         raise NoHeaderError(
             f"{path} has no header with the columns {wanted}. Add one, or rename its columns."
         )

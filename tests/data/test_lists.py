@@ -46,6 +46,13 @@ def test_each_sheet_is_read_as_the_split_that_it_names(folder, more):
     assert given(load(book)) == EXPECTED
 
 
+def test_a_sheet_without_labels_is_named(folder):
+    book = write_book(folder / "t.xlsx", {"train": ROWS[:18], "test": ROWS[18:]})
+    (edited := openpyxl.load_workbook(book))["test"].delete_cols(2)
+    edited.save(book)
+    assert "left out: test" in str(load(book).warnings)
+
+
 def test_a_fault_names_its_sheet(folder):
     with pytest.raises(FerError, match=r"sheet test, row 2: images/17.png is listed twice"):
         load(write_book(folder / "t.xlsx", {"train": ROWS[:18], "test": ROWS[17:]}))

@@ -98,6 +98,7 @@ def test_a_table_keeps_each_person_on_one_side(tmp_path):
     [
         (["a/gone.png", "x", "train", ""], "row 4: there is no picture"),
         (["a/2.png", "", "train", ""], "row 4 has no label"),
+        (["a/2.png", "#N/A", "train", ""], "row 4 has no label"),
         (["a/2.png", "x", "later", ""], "row 4: unknown split 'later'"),
         (["a/1.png", "x", "train", ""], "row 4: a/1.png is listed twice"),
         (["a/2.png", "x", "test", "Ann"], "group ann lies in more than one split"),

@@ -12,10 +12,15 @@ from fer.data.table_rows import parse_number
 from fer.errors import FerError
 from fer.feedback import warn
 
+# What programs write in a cell that has no value.
+NOTHING = {"nan", "n/a", "<na>", "null", "#n/a", "#ref!", "#value!", "#name?", "#div/0!"}
+
 
 def tidy(text: str) -> str:
     """One spelling of a table's cell, however it was typed. A spreadsheet may save 3 as 3.0."""
     text = unicodedata.normalize("NFKC", text).lower().rstrip(".")
+    if text in NOTHING:
+        return ""
     return text[:-2] if text.endswith((".0", ",0")) and parse_number(text) is not None else text
 
 

@@ -104,17 +104,21 @@ def _one_hot(rows: list[Row]) -> Iterator[Listed]:
         return
     header = rows[start][1]
     named = [find_column(header, names)[:1] for names in (PATH, SPLIT, PERSON, CLIP, GROUP)]
-    classes = {at: tidy(name) for at, name in enumerate(header) if name and [at] not in named}
-    body = [
-        (place, row + [""] * (len(header) - len(row))) for place, row in rows[start + 1 :] if row != header
-    ]
-    if len(classes) < 2 or not body or any(parse_number(body[0][1][at]) not in (0, 1) for at in classes):
+    body = [(place, row + [""] * len(header)) for place, row in rows[start + 1 :] if row != header]
+    columns = {at: [parse_number(row[at] or "0") for _, row in body] for at in range(len(header))}
+    classes = {
+        at: tidy(header[at])
+        for at, marks in columns.items()
+        if header[at] and [at] not in named and 2 * (marks.count(0) + marks.count(1)) > len(body)
+    }
+    marked = list(zip(*(columns[at] for at in classes), strict=True))
+    # Scores and counts of votes are other tables, in which few rows have a single 1.
+    if len(classes) < 2 or 2 * sum(marks.count(1) == 1 for marks in marked) <= len(body):
         return
-    for place, row in body:
-        marks = [parse_number(row[at]) for at in classes]
+    for (place, row), marks in zip(body, marked, strict=True):
         if not {*marks} <= {0, 1}:
             raise FerError(f"{place} has a mark that is neither 0 nor 1. Mend the row.")
-        marked = [name for name in itertools.compress(classes.values(), marks) if name != "unlabeled"]
+        labels = [name for name in itertools.compress(classes.values(), marks) if name != "unlabeled"]
         name, split, person, clip, group = (row[at[0]] if at else "" for at in named)
-        label = marked[0] if len(marked) == 1 else None
+        label = labels[0] if len(labels) == 1 else None
         yield Listed(place, name, label, split, tidy(person), tidy(clip), tidy(group))

@@ -110,7 +110,7 @@ def _entries(root: Path, tables: dict[Path, list[Listed]]) -> list[Entry]:
 def _checked(row: Listed) -> Listed:
     if not row.name:
         raise FerError(f"{row.place} has no path. Give it one, or delete the row.")
-    if row.label == "":
+    if row.label in ("", "na"):
         raise FerError(f"{row.place} has no label. Give it one, or delete the row.")
     if row.split and not split_called(row.split):
         raise FerError(f"{row.place}: unknown split '{row.split[:40]}'. Use {', '.join(SPLIT_NAMES)}.")
