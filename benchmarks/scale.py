@@ -1,12 +1,13 @@
 """Times loading, an epoch, the ensemble and the report on FER-2013, and on ten times as many faces.
 
-Usage: python -m benchmarks.scale SCRATCH_FOLDER [table] [folders]
+Usage: python -m benchmarks.scale SCRATCH_FOLDER [table] [folders] [--load-only]
 
 The further faces are FER-2013's, warped at random. They take 5 GB of disk. The folders bring no splits, so
-loading them includes the search for near copies.
+loading them includes the search for near copies. With `--load-only`, only the loading is timed.
 """
 
 import os
+import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -58,14 +59,18 @@ def write_folders(path, times):
         Image.fromarray(face).save(path / str(label) / f"{row}.png", compress_level=1)
 
 
-def measure(scratch, form, times):
+def measure(scratch, form, times, load_only):
     data, write = {"table": ("fer2013", write_table), "folders": ("folder", write_folders)}[form]
     path, runs = scratch / f"{form}_{times}", scratch / f"{form}_{times}_runs"
     if not path.exists():
         with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
             pool.submit(write, path, times).result()
+    shutil.rmtree(os.environ["FER_CACHE_DIR"], ignore_errors=True)  # so that every picture is decoded
     timings = {"load": time_python("-c", LOAD, data, path)}
     seconds = {"load": float(timings["load"].output)}
+    if load_only:
+        print(f"{form} x{times}: {seconds['load']:.1f} s")
+        return
     jobs = ("-m", *JOB, f"data={data}", f"data.path={path}", "model.lr=0.01,0.02", f"output_dir={runs}")
     timings["two jobs"] = time_python("train.py", *jobs)
     seconds["epoch"] = newest_metrics(runs)["train_seconds"]
@@ -83,6 +88,6 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1]).absolute()
     folder.mkdir(parents=True, exist_ok=True)
     os.environ["FER_CACHE_DIR"] = str(folder / "cache")
-    for layout in sys.argv[2:] or ("table", "folders"):
+    for layout in [word for word in sys.argv[2:] if word != "--load-only"] or ("table", "folders"):
         for size in (1, 10):
-            measure(folder, layout, size)
+            measure(folder, layout, size, "--load-only" in sys.argv)

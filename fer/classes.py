@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 SYNONYMS = {
     "angry": ("anger",),
@@ -17,6 +18,7 @@ SYNONYMS = {
 _USUAL = {other: usual for usual, others in SYNONYMS.items() for other in others}
 
 
+@lru_cache(maxsize=1024)
 def meaning(name: str) -> str:
     """A key that the spellings of one class share. Users see their own spelling, never this."""
     name = re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", unicodedata.normalize("NFKC", name).strip().casefold())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fer.data.own.boxes import Boxed
+from fer.data.faces import Boxed
 from fer.data.own.listing import PUBLISHED_CROP, Entry, split_called
 from fer.data.own.pictures import PictureFiles
 from fer.data.table_rows import parse_label, parse_number, read_columns

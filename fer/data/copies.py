@@ -6,11 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
+from fer.data.neighbours import Block, Tree
+
 NEAR = 0.99  # the correlation above which two pictures are one
-REACH = (2 * (1 - NEAR)) ** 0.5 + 1e-3  # with room for float32's rounding
+REACH = (2 * (1 - NEAR)) ** 0.5 + 2e-3  # with room for float32's rounding
 HASH_DIGITS = 16
-SIDE, CELL = 48, 6
-LEAF, ROWS_AT_ONCE = 256, 2048
+SIDE, CELLS = 48, 8
+FITS_IN_CACHE, SAMPLE = 128, 2048
 
 
 def content_numbers(inputs: np.ndarray) -> np.ndarray:
@@ -48,60 +50,42 @@ def near_copies(queries: np.ndarray, known: np.ndarray) -> np.ndarray:
     return marked
 
 
-def near_pairs(queries: np.ndarray, known: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def near_pairs(queries: np.ndarray, known: np.ndarray | None = None) -> Iterator[Block]:
     """Pair the positions of thumbnails that, as they are or mirrored, correlate above NEAR, a few at a time.
+    With no `known`, pair the queries with each other, in at least one of the two orders.
 
-    Two unit vectors correlate that well only if they lie within REACH, and a projection never lengthens
-    a distance. So the means of 64 cells rule out nearly every pair, and no match is lost.
+    Two unit vectors correlate that well only if they lie within REACH, and their sketches lie no further
+    apart than they do. So the sketches rule out nearly every pair, and no match is lost.
     """
-    cells = _cells()
-    sample = _units(known[:: -(-len(known) // ROWS_AT_ONCE)]) @ cells
-    basis = cells @ np.linalg.eigh(sample.T @ sample)[1]  # turned so that a few axes hold most of the spread
-    known_sketches = _sketches(known, basis)
-    for side in (queries, queries[:, :, ::-1]):
-        sketches = _sketches(side, basis)
-        for rows, others in _neighbours(sketches, known_sketches):
-            one, other = sketches[:, rows], known_sketches[:, others]
-            # The same as a squared distance under REACH², with less work for each pair.
-            margins = one.T @ other - np.square(other).sum(axis=0) / 2
-            close = margins > (np.square(one).sum(axis=0)[:, None] - REACH**2) / 2
-            rows, others = rows[close.any(axis=1)], others[close.any(axis=0)]
-            if len(rows):
-                found_rows, found_others = np.nonzero(_units(side[rows]) @ _units(known[others]).T > NEAR)
-                yield rows[found_rows], others[found_others]
+    sketches = _sketches(queries)
+    points, others = (sketches, queries) if known is None else (_sketches(known), known)
+    sample = points[:: -(-len(points) // SAMPLE)]
+    sample = sample - sample.mean(axis=0)
+    axes = np.ascontiguousarray(np.linalg.eigh(sample.T @ sample)[1][:, ::-1])
+    tree = Tree(points @ axes, REACH)
+    mirror = [*np.arange(CELLS**2).reshape(CELLS, CELLS)[:, ::-1].flat, -1]
+    for side, side_axes in ((queries, axes), (queries[:, :, ::-1], axes[mirror])):
+        for rows, columns in tree.close_to(sketches @ side_axes, one_way=known is None):
+            found_rows, found_columns = np.nonzero(_units(side[rows]) @ _units(others[columns]).T > NEAR)
+            yield rows[found_rows], columns[found_columns]
 
 
-def _neighbours(queries: np.ndarray, known: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Halve the known sketches as a k-d tree does, and yield each leaf with the queries that can reach it.
-
-    scipy's tree takes the queries one by one, and is ten times slower than products of whole leaves.
-    """
-    pending = [(np.arange(queries.shape[1]), np.arange(known.shape[1]))]
-    while pending:
-        rows, others = pending.pop()
-        if len(others) <= LEAF:
-            yield from ((rows[at : at + ROWS_AT_ONCE], others) for at in range(0, len(rows), ROWS_AT_ONCE))
-        elif len(rows):
-            axis = known[:, others[:: len(others) // LEAF]].var(axis=1).argmax()
-            others, half = others[known[axis, others].argsort()], len(others) // 2
-            beyond = queries[axis, rows] - known[axis, others[half]]
-            pending += [(rows[beyond < REACH], others[:half]), (rows[beyond > -REACH], others[half:])]
-
-
-def _sketches(images: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """Shaped (axis, image)."""
-    starts = range(0, len(images), ROWS_AT_ONCE)
-    return np.concatenate([_units(images[start : start + ROWS_AT_ONCE]) @ basis for start in starts]).T
+def _sketches(images: np.ndarray) -> np.ndarray:
+    """Each unit vector's projection on squares of pixels, and the length of what that leaves out."""
+    side = SIDE // CELLS
+    band = np.kron(np.eye(CELLS), np.ones((side, 1))).astype(np.float32)
+    parts = []
+    for start in range(0, len(images), FITS_IN_CACHE):
+        units = _units(images[start : start + FITS_IN_CACHE])
+        cells = band.T @ (units.reshape(-1, SIDE) @ band).reshape(-1, SIDE, CELLS) / side
+        parts.append(cells.reshape(-1, CELLS**2))
+    cells = np.concatenate(parts)
+    return np.column_stack([cells, np.sqrt(np.maximum(1 - np.square(cells).sum(axis=1), 0))])
 
 
 def _units(images: np.ndarray) -> np.ndarray:
     """Rows of mean 0 and length 1, whose products are correlations. A blank picture's is zero."""
     rows = images.reshape(len(images), -1).astype(np.float32)
     rows -= rows.mean(axis=1, keepdims=True)
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
-
-
-def _cells() -> np.ndarray:
-    """An orthonormal basis, with a column for each square of CELL by CELL pixels."""
-    cells = np.kron(np.eye(SIDE // CELL), np.ones((CELL, 1)))
-    return (np.kron(cells, cells) / CELL).astype(np.float32)
+    rows /= np.maximum(np.sqrt(np.vecdot(rows, rows)), 1e-6)[:, None]
+    return rows

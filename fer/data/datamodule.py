@@ -1,6 +1,8 @@
 """What all DataModules share: read once, split, and serve batches from the training device."""
 
 import itertools
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,7 +16,7 @@ from fer.data.batches import Batches
 from fer.data.samples import Samples
 from fer.data.splits import FOLDS, Split, fold_split, own_split
 from fer.errors import FerError
-from fer.imaging.folders import find_files
+from fer.imaging.folders import walk
 from fer.quiet import quiet_lightning
 from fer.settings import Settings
 
@@ -156,12 +158,16 @@ class FileDataModule(DataModule):
         return file_states(self.path, self.how_to_get), options
 
 
-def file_states(path: Path, how_to_get: str) -> tuple[tuple[Path, int, int], ...]:
+def file_states(path: Path, how_to_get: str) -> tuple[tuple[str, int, int], ...]:
     """The size and time of a file, or of each file under a folder."""
     if not path.exists():
         raise FerError(
             f"{path} does not exist. {how_to_get}, "
             "or say where it is with data_dir=, FER_DATA_DIR or data.path=."
         )
-    files = filter(Path.is_file, find_files(path, None)) if path.is_dir() else [path]
-    return tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
+    states = []
+    for file in walk(path) if path.is_dir() else [path]:
+        with suppress(OSError):  # a broken link, which the reader names if it matters
+            state = file.stat()
+            states.append((os.fspath(file), state.st_size, state.st_mtime_ns))
+    return tuple(states)

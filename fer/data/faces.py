@@ -8,7 +8,7 @@ from dataclasses import astuple
 from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import IO, Protocol
+from typing import IO, NamedTuple, Protocol
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from fer.parallel import map_in_order
 
 CACHE_VERSION = 2  # raise it when decoding, detection or cutting changes
 MOST_NAMED = 20  # broken pictures
+SAMPLE, SMALL_FILE_BYTES = 16, 8000
 
 
 class PictureSource(Protocol):
@@ -31,15 +32,35 @@ class PictureSource(Protocol):
     def read_bytes(self) -> bytes: ...
 
 
+class Boxed(NamedTuple):
+    """A face that a data set marks with a box in a larger picture."""
+
+    path: Path
+    edges: tuple[float, float, float, float]  # left, top, right, bottom
+    in_shares: bool  # of the picture's width and height; otherwise in pixels
+
+    def read_bytes(self) -> bytes:
+        return self.path.read_bytes()
+
+    def cut(self, picture: np.ndarray) -> np.ndarray:
+        scale = picture.shape[1::-1] * 2 if self.in_shares else 1
+        left, top, right, bottom = np.multiply(self.edges, scale).round().clip(0, 2**31).astype(int)
+        if not (face := picture[top:bottom, left:right]).size:
+            raise FerError(f"{self.path} has a box that is empty or lies outside it. Mend its labels.")
+        return np.ascontiguousarray(face)
+
+
 def decode(name: str, source: PictureSource) -> np.ndarray:
-    return decode_picture(io.BytesIO(_content(name, source)), source if isinstance(source, Path) else name)
+    picture = decode_picture(io.BytesIO(_content(name, source)), source if isinstance(source, Path) else name)
+    return source.cut(picture) if isinstance(source, Boxed) else picture
 
 
 def hash_files(sources: Mapping[str, PictureSource]) -> np.ndarray:
     hashes, faults = [], []
     for name, source in sources.items():
         try:
-            hashes.append(hashlib.sha256(_content(name, source)).hexdigest()[:16])
+            box = repr(source.edges).encode() if isinstance(source, Boxed) else b""
+            hashes.append(hashlib.sha256(_content(name, source) + box).hexdigest()[:16])
         except FerError as error:
             faults.append(str(error))
     _refuse(faults)
@@ -94,7 +115,11 @@ def _write(
         return to_square(faces[0].pixels if faces else picture, framing.size, framing.grey), not faces
 
     faceless = []
-    for square, missed in track(map_in_order(face_of, sources), "Reading pictures, once", len(sources)):
+    # On small files, threads only take turns at Python's lock, which is slower than one thread.
+    sample = list(sources)[:: -(-len(sources) // SAMPLE)]
+    small = all(len(_content(name, sources[name])) < SMALL_FILE_BYTES for name in sample)
+    squares = map(face_of, sources) if small else map_in_order(face_of, sources)
+    for square, missed in track(squares, "Reading pictures, once", len(sources)):
         file.write(square.transpose(1, 2, 0).tobytes())
         faceless.append(missed)
     _refuse(faults)

@@ -1,7 +1,7 @@
 """Finds pictures and videos in folders, as cameras and desktops leave them."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 PICTURE_SUFFIXES = frozenset(
@@ -20,25 +20,34 @@ def _stop(error: OSError) -> None:
     raise error
 
 
+def walk(folder: Path, on_error: Callable[[OSError], None] = _stop) -> Iterator[os.DirEntry[str]]:
+    """Yield the files in a folder and below it, sorted. `on_error` hears of each that cannot be listed."""
+
+    def below(path: Path, behind: set[Path]) -> Iterator[os.DirEntry[str]]:
+        try:
+            with os.scandir(path) as listing:
+                entries = sorted(listing, key=lambda entry: os.path.normcase(entry.name))
+        except OSError as error:
+            on_error(error)
+            return
+        for entry in entries:
+            if entry.name.startswith(".") or entry.name in CLUTTER:
+                continue
+            # os.path.isdir does not raise on a link that leads to itself.
+            if not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()):  # noqa: PTH112
+                yield entry
+            elif (real := Path(entry).resolve()) not in behind:  # a link back would never end
+                yield from below(Path(entry), behind | {real})
+
+    return below(folder, {step.resolve() for step in (folder, *folder.parents)})
+
+
 def find_files(
     folder: Path, suffixes: Collection[str] | None, on_error: Callable[[OSError], None] = _stop
 ) -> list[Path]:
-    """List a folder and those below it. `on_error` hears of each that cannot be read."""
-    found = []
-    for parent, folders, files in os.walk(folder, onerror=on_error, followlinks=True):
-        # A link back to a folder on the way here would never end.
-        way = [Path(parent), *Path(parent).parents]
-        behind = {step.resolve() for step in way}
-        folders[:] = [
-            name for name in folders if _is_users_own(name) and Path(parent, name).resolve() not in behind
-        ]
-        found += [Path(parent, name) for name in filter(_is_users_own, files)]
-    return sorted(path for path in found if suffixes is None or path.suffix.lower() in suffixes)
+    paths = (Path(entry.path) for entry in walk(folder, on_error))
+    return [path for path in paths if suffixes is None or path.suffix.lower() in suffixes]
 
 
 def find_pictures(folder: Path) -> list[Path]:
     return find_files(folder, PICTURE_SUFFIXES)
-
-
-def _is_users_own(name: str) -> bool:
-    return not name.startswith(".") and name not in CLUTTER

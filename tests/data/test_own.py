@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from scipy.sparse.csgraph import connected_components
 
 from fer.data.own.holdout import hold_out, keep_together
 from fer.data.own.listing import Entry
@@ -191,6 +192,20 @@ def test_frames_that_all_resemble_each_other_stay_together():
     sets = keep_together([Entry(str(row), "a", None) for row in range(900)], frames).reshape(3, 300)
     assert (sets == sets[:, :1]).all()
     assert len(set(sets[:, 0])) == 3
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_pictures_are_linked_just_as_comparing_every_pair_links_them(seed):
+    random = np.random.default_rng(seed)
+    scenes = np.stack([np.asarray(noise(number)) for number in range(400)])[random.integers(400, size=1200)]
+    frames = (scenes + random.normal(size=scenes.shape) * random.uniform(0, 9, (1200, 1, 1))).clip(0, 255)
+    frames[::3] = frames[::3, :, ::-1].copy()
+    frames = frames.astype(np.uint8)
+    correlations = np.corrcoef(np.concatenate([frames, frames[:, :, ::-1]]).reshape(2400, -1))[:1200]
+    expected = connected_components(correlations.reshape(1200, 2, 1200).max(axis=1) > 0.99)[1]
+    found = keep_together([Entry(str(row), "a", None) for row in range(1200)], frames[:, None])
+    assert 400 < expected.max() < 1000
+    assert found.tolist() == expected.tolist()
 
 
 def test_every_broken_picture_is_named_at_once(tmp_path):

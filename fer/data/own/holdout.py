@@ -22,9 +22,8 @@ def keep_together(entries: Sequence[Entry], images: np.ndarray | None) -> np.nda
     sets = _merge(rows, [(rows, _first_alike(column)) for column in names])
     if images is None:
         return sets
-    small = thumbnails(images)
     links, count = [], 0
-    for one, other in near_pairs(small, small):
+    for one, other in near_pairs(thumbnails(images)):
         apart = sets[one] != sets[other]
         links.append((one[apart], other[apart]))
         if (count := count + apart.sum()) > len(rows):  # a video's frames link in millions of ways
@@ -75,6 +74,8 @@ def hold_out(splits: np.ndarray, labels: np.ndarray, together: np.ndarray, seed:
             if (nearer or last_chance) and (size < left)[size > 0].all():  # each class still trains
                 taken.append(candidate)
                 room, left = room - size, left - size
+                if room.max() < 0.4:  # so no set can bring it nearer
+                    break
         if not taken:
             raise FerError(
                 f"There are too few distinct pictures, people or clips to make a {name} split. Add more. "

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fer.classes import meaning
-from fer.data.own.boxes import Boxed
+from fer.data.faces import Boxed
 from fer.data.own.list_rows import Listed, read_listed
 from fer.data.own.listing import SPLIT_NAMES, Entry, split_called, splits_among
 from fer.data.own.nearby import find_named

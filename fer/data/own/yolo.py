@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from fer.data.own.boxes import Boxed
+from fer.data.faces import Boxed
 from fer.data.own.labels import tidy
 from fer.data.own.listing import Entry, split_called
 from fer.data.table_rows import parse_number, read_sheets
