@@ -1,5 +1,6 @@
 """Cuts the faces out of a picture, in the one way that training and prediction share."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -26,9 +27,11 @@ def uncut(picture: np.ndarray) -> Cut:
     return Cut(picture, whole(picture))
 
 
-def cut_faces(picture: np.ndarray, framing: Framing, detector: Detector) -> list[Cut]:
-    """The largest face comes first."""
-    frame, faces = whole(picture), detector.detect(picture, framing.level)
+def cut_faces(
+    picture: np.ndarray, framing: Framing, detector: Detector, known: Sequence[tuple[Box, float]] = ()
+) -> list[Cut]:
+    """The largest face comes first. `known` is for video: see `Detector.follow`."""
+    frame, faces = whole(picture), detector.follow(picture, known) or detector.detect(picture, framing.level)
     as_it_is = bool(faces) and _is_crop(frame, faces, framing)
     if not faces and (faint := detector.detect_crop(picture)):
         # Format 1 did not look again, and trained on such a picture whole.

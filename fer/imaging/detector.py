@@ -1,5 +1,6 @@
 """Finds faces of any size and tilt with YuNet, which by itself sees upright ones of 10 to 300 pixels."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,6 +62,15 @@ class Detector:
                 faces += self._tilted(picture, self._search_turned(picture))
             faces = _distinct(sorted(faces, key=lambda face: -face.score), frame)
         return sorted(faces, key=lambda face: -face.box.overlap(frame).area)
+
+    def follow(self, picture: np.ndarray, known: Sequence[tuple[Box, float]]) -> list[Detection]:
+        """Look only where faces were a moment ago, by their boxes and rolls. Give all of them or none."""
+        frame, least = whole(picture), max(TILTED_SCORE, self._min_score)
+        seen = (follow_tilt(picture, box, roll, self._network) for box, roll in known)
+        faces = _distinct([face for face in seen if face and face.score >= least], frame)
+        return (
+            sorted(faces, key=lambda face: -face.box.overlap(frame).area) if len(faces) == len(known) else []
+        )
 
     def detect_crop(self, picture: np.ndarray) -> Detection | None:
         """Look again, and ask less, for one face that fills the picture."""

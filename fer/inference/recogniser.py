@@ -1,20 +1,22 @@
 """The Python API: from a picture or a video to its faces and their expressions."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from fer.errors import FerError
+from fer.errors import USER_ERRORS, FerError
 from fer.imaging import flaws
+from fer.imaging.boxes import Box
 from fer.imaging.cutting import Cut, cut_faces, uncut
 from fer.imaging.detector import MIN_SCORE, Detector
 from fer.imaging.pictures import Channels, from_array, from_image, read_picture, to_square
 from fer.inference.faces import Face
 from fer.inference.frames import Frame
 from fer.inference.model import SHIPPED, ExportedModel, Provider
+from fer.inference.searching import searched
 from fer.inference.smoothing import SMOOTH_SECONDS, smoothed
 from fer.inference.tracking import numbered
 from fer.parallel import map_in_order
@@ -74,19 +76,32 @@ class Recogniser:
         `keep_pictures` it waits, and comes out, with a picture of no width.
         """
 
-        def read(frame: Frame) -> tuple[Frame, list[Face]]:
-            kept = frame if keep_pictures else frame._replace(picture=frame.picture[:, :0].copy())
-            return kept, self.faces_in(frame.picture)
+        faults: list[Exception] = []
 
-        answers = map_in_order(read, frames)
+        def until_damage() -> Iterator[Frame]:
+            try:
+                yield from frames
+            except USER_ERRORS as error:  # the frames that are waiting come out first
+                faults.append(error)
+
+        if smooth and self._detector and self._model.description.level:
+            answers = searched(until_damage(), lambda frame, near: self.faces_in(frame.picture, near))
+        else:
+            answers = map_in_order(lambda frame: (frame, self.faces_in(frame.picture)), until_damage())
+        if not keep_pictures:
+            answers = (
+                (frame._replace(picture=frame.picture[:, :0].copy()), faces) for frame, faces in answers
+            )
         if self._detector:
             answers = numbered(answers)
-        return smoothed(answers, smooth) if smooth else answers
+        yield from smoothed(answers, smooth) if smooth else answers
+        if faults:
+            raise faults[0]
 
-    def faces_in(self, picture: np.ndarray) -> list[Face]:
-        """Take upright RGB bytes."""
-        about = self._model.description
-        cuts = cut_faces(picture, about, self._detector) if self._detector else [uncut(picture)]
+    def faces_in(self, picture: np.ndarray, near: Sequence[Face] = ()) -> list[Face]:
+        """Take upright RGB bytes. `near` holds the faces of a moment ago, if no others can have come."""
+        about, known = self._model.description, [(Box(*face.box), face.roll or 0) for face in near]
+        cuts = cut_faces(picture, about, self._detector, known) if self._detector else [uncut(picture)]
         return [self._read(number, cut) for number, cut in enumerate(cuts)]
 
     def _read(self, number: int, cut: Cut) -> Face:
