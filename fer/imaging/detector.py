@@ -1,5 +1,6 @@
 """Finds faces of any size and tilt with YuNet, which by itself sees upright ones of 10 to 300 pixels."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -66,11 +67,17 @@ class Detector:
     def follow(self, picture: np.ndarray, known: Sequence[tuple[Box, float]]) -> list[Detection]:
         """Look only where faces were a moment ago, by their boxes and rolls. Give all of them or none."""
         frame, least = whole(picture), max(TILTED_SCORE, self._min_score)
-        seen = (follow_tilt(picture, box, roll, self._network) for box, roll in known)
-        faces = _distinct([face for face in seen if face and face.score >= least], frame)
-        return (
-            sorted(faces, key=lambda face: -face.box.overlap(frame).area) if len(faces) == len(known) else []
-        )
+        faces = []
+        for box, roll in known:
+            face = follow_tilt(picture, box, roll, self._network)
+            if (
+                face and math.dist(face.box.centre, box.centre) > box.width / 12
+            ):  # off centre, a look is skewed
+                face = follow_tilt(picture, box.centred(*face.box.centre), face.roll, self._network)
+            if face and face.score >= least:  # each further look would make the box a little larger
+                faces.append(face._replace(box=box.centred(*face.box.centre)))
+        faces = _distinct(faces, frame)
+        return faces if len(faces) == len(known) else []
 
     def detect_crop(self, picture: np.ndarray) -> Detection | None:
         """Look again, and ask less, for one face that fills the picture."""

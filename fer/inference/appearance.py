@@ -17,7 +17,10 @@ COLOUR_WEIGHT = 2.2
 
 def sketch(pixels: np.ndarray) -> np.ndarray:
     """Two frames of one face lie about 0.2 apart, and two people's faces from 0.8 to 3."""
-    return np.concatenate([_edges(pixels), COLOUR_WEIGHT * _colours(pixels)], dtype=np.float32)
+    lab = cv2.cvtColor(pixels[1::2, 1::2], cv2.COLOR_RGB2Lab).reshape(-1, 3).T
+    # Edges move with every glance and smile, so they count for less where colours can speak.
+    edge_weight = 1 - 0.3 * min(abs(lab[1:] - 128.0).mean() / 4, 1)
+    return np.concatenate([edge_weight * _edges(pixels), COLOUR_WEIGHT * _colours(lab)], dtype=np.float32)
 
 
 def _edges(pixels: np.ndarray) -> np.ndarray:
@@ -26,15 +29,14 @@ def _edges(pixels: np.ndarray) -> np.ndarray:
     along = np.maximum(np.dstack([across, down]) @ DIRECTIONS, 0)
     strengths = np.square(np.square(along)) / (cv2.magnitude(across, down)[..., None] + 1e-3) ** 3
     side = len(grey) // CELLS
-    cells = cv2.blur(strengths, (side + 3, side + 3))[side // 2 :: side, side // 2 :: side]
+    cells = cv2.blur(strengths, (2 * side + 1, 2 * side + 1))[side // 2 :: side, side // 2 :: side]
     edges = np.sqrt(cells.clip(0)).ravel()
     edges -= edges.mean()
     return edges / max(np.linalg.norm(edges), FAINT)
 
 
-def _colours(pixels: np.ndarray) -> np.ndarray:
+def _colours(axes: np.ndarray) -> np.ndarray:
     """Each pixel is shared between the nearest shades, so that a slight change of light moves little."""
-    axes = cv2.cvtColor(pixels[1::2, 1::2], cv2.COLOR_RGB2Lab).reshape(-1, 3).T
     light, red, yellow = (
         np.maximum(1 - abs(axis.clip(shades[0], shades[-1]) - shades[:, None]) / (shades[1] - shades[0]), 0)
         for axis, shades in zip(axes, SHADES, strict=True)

@@ -101,6 +101,9 @@ class Recogniser:
     def faces_in(self, picture: np.ndarray, near: Sequence[Face] = ()) -> list[Face]:
         """Take upright RGB bytes. `near` holds the faces of a moment ago, if no others can have come."""
         about, known = self._model.description, [(Box(*face.box), face.roll or 0) for face in near]
+        rows, columns = picture.shape[:2]
+        if any(min(x, y, columns - x - width, rows - y - height) <= 0 for (x, y, width, height), _ in known):
+            known = []  # a box that was cut at the picture's edge no longer tells the face's size
         cuts = cut_faces(picture, about, self._detector, known) if self._detector else [uncut(picture)]
         return [self._read(number, cut) for number, cut in enumerate(cuts)]
 

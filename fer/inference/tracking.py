@@ -15,14 +15,17 @@ from fer.inference.frames import Frame
 
 MEMORY_SECONDS = 10.0  # a face that is away for longer comes back under a new number
 TRIAL_SECONDS = 0.5  # a newcomer has this long to prove to be someone who was lost
-GLITCH_SECONDS = 0.2  # a stranger who stands in someone's place for less is that someone, badly seen
+GLITCH_SECONDS = 0.25  # a stranger who stands in someone's place for less is that someone, badly seen
+CLEAR_SCORE = 0.85  # below this detection score a face may be turned away, or boxed badly
+TOUCHING = 1.2  # in face sizes: so near, one face can hide part of another
 LOOKS, SECONDS_BETWEEN_LOOKS = 20, 0.4  # what is remembered of each person
 REACH = 1.5  # in face sizes: how far one may move between two analysed frames, and in a second's absence
 PLACE_WEIGHT = 0.4  # of a face size's distance, against a distance between sketches
 # The most by which two sketches of one person may differ:
 ALIKE = 0.72  # with nothing else to speak for them
-RETURNED = 0.92  # back in a place that nobody else has taken
+RETURNED = 0.85  # back in a place that nobody else has taken
 MOVED = 1.25  # from one analysed frame to the next, for the liveliest of faces
+HALF_HIDDEN = 2.2  # next to another face
 
 
 class Sighting(NamedTuple):
@@ -30,6 +33,10 @@ class Sighting(NamedTuple):
     place: complex  # the centre, in shares of the picture's height, which a new resolution leaves alone
     size: float
     look: np.ndarray
+    score: float
+
+    def touches(self, other: Sighting) -> bool:
+        return abs(self.place - other.place) < TOUCHING * max(self.size, other.size)
 
 
 @dataclass(eq=False)
@@ -37,20 +44,29 @@ class Person:
     first: float
     last: Sighting
     looks: deque[Sighting] = field(default_factory=lambda: deque(maxlen=LOOKS))
+    lately: deque[Sighting] = field(default_factory=lambda: deque(maxlen=6))  # the last few frames
     in_view: bool = True
     speed: complex = 0
     liveliness: float | None = None  # how much the look has lately changed from frame to frame
     successor: Person | None = None  # the first newcomer in this place since this one was last seen
+    predecessor: Person | None = None  # who was in this place just before this one came
+    cover: Person | None = None  # behind whom this one went out of view
     same_as: Person | None = None
     number: int | None = None
 
     def see(self, now: Sighting) -> None:
         if self.looks and (seconds := now.time - self.last.time) > 0:
             self.speed += ((now.place - self.last.place) / seconds - self.speed) * min(seconds / 0.2, 1)
-            self.liveliness = max(_apart(now, self.last), 0.8 * (self.liveliness or 0))
+        if self.looks and self.in_view:
+            self.liveliness = max(self.unlike(now), 0.8 * (self.liveliness or 0))
         if not self.looks or now.time - self.looks[-1].time >= SECONDS_BETWEEN_LOOKS:
             self.looks.append(now)
-        self.last, self.successor = now, None
+        self.lately.append(now)
+        self.last, self.successor, self.cover = now, None, None
+
+    def unlike(self, now: Sighting) -> float:
+        apart = np.array([seen.look for seen in (*self.lately, *self.looks)]) - now.look
+        return math.sqrt(np.einsum("ij,ij->i", apart, apart).min())
 
     def distance(self, now: Sighting) -> float:
         """In face sizes, from where this person was or was heading."""
@@ -59,13 +75,17 @@ class Person:
         stopped, moving = abs(now.place - self.last.place), abs(now.place - heading)
         return min(stopped + small / 2, moving) / small + math.log(large / small)
 
-    def cost(self, now: Sighting, newcomer: Person | None = None) -> float:
+    def cost(self, now: Sighting, crowded: bool = False, newcomer: Person | None = None) -> float:
         """How badly a face fits this person. Infinite if it is someone else's."""
         seconds, distance = now.time - self.last.time, self.distance(now)
-        unlike, limit = min(_apart(now, look) for look in (self.last, *self.looks)), ALIKE
-        if self.in_view and distance <= REACH:
-            liveliness = min(0.1 + 2 * seconds, 0.4) if self.liveliness is None else self.liveliness
-            limit = min(max(0.5 + 1.5 * liveliness, ALIKE), MOVED)
+        unlike, limit = self.unlike(now), ALIKE
+        if crowded and (
+            distance <= REACH / 2 if self.in_view else self.cover and self.cover.last.touches(now)
+        ):
+            limit = HALF_HIDDEN
+        elif self.in_view and distance <= REACH:
+            liveliness = min(0.15 + 2 * seconds, 0.45) if self.liveliness is None else self.liveliness
+            limit = min(max(0.3 + 2 * liveliness, ALIKE), MOVED)
         elif distance <= REACH * (1 + min(seconds, 1)) and self.successor in (None, newcomer):
             limit = MOVED if seconds <= GLITCH_SECONDS else RETURNED
         return unlike + PLACE_WEIGHT * min(distance, 2 * REACH) if unlike <= limit else math.inf
@@ -78,7 +98,10 @@ class Tracker:
     def update(self, sightings: Sequence[Sighting], time: float) -> list[Person]:
         """Give each face its person. The best fits are matched first."""
         self._people = [one for one in self._people if one.in_view or time - one.last.time <= MEMORY_SECONDS]
-        pairs = [(one.cost(now), at, one) for at, now in enumerate(sightings) for one in self._people]
+        crowded = [any(now.touches(other) for other in sightings if other is not now) for now in sightings]
+        pairs = [
+            (one.cost(now, crowded[at]), at, one) for at, now in enumerate(sightings) for one in self._people
+        ]
         matched: dict[int, Person] = {}
         for cost, at, person in sorted(pairs, key=lambda pair: pair[0]):
             if cost < math.inf and at not in matched and person not in matched.values():
@@ -86,38 +109,50 @@ class Tracker:
         seen = [matched.get(at) or Person(time, now) for at, now in enumerate(sightings)]
         lost = [person for person in self._people if person not in seen]
         for person, now in zip(seen, sightings, strict=True):
-            if not person.in_view:
-                self._absorb_glitches(person, lost)
-            elif not person.looks:
-                self._displace(person, lost)
+            if not person.looks:
+                _displace(person, lost)
             person.see(now)
+        for person in lost:
+            if person.in_view:
+                near = (one for one in seen if one.first < time and one.last.touches(person.last))
+                person.cover = next(near, None)
         for person in (*lost, *seen):
             person.in_view = person in seen
-        seen = [self._or_lost_one(person, lost) if person.number is None else person for person in seen]
+        seen = [_or_lost_one(person, lost) if person.number is None else person for person in seen]
         self._people = [person for person in dict.fromkeys((*seen, *lost)) if not person.same_as]
         return seen
 
-    def _displace(self, newcomer: Person, lost: Sequence[Person]) -> None:
-        for person in lost:
-            if person.successor is None and person.distance(newcomer.last) <= REACH:
-                # One who was there a frame ago has already failed to fit, and gets no second, easier try.
-                person.successor = person if person.in_view else newcomer
 
-    def _absorb_glitches(self, returned: Person, lost: Sequence[Person]) -> None:
-        for other in lost:
-            brief = other.first > returned.last.time >= other.last.time - GLITCH_SECONDS
-            if brief and other.number is None and returned.distance(other.last) <= REACH / 2:
-                other.same_as = other.same_as or returned
+def _displace(newcomer: Person, lost: Sequence[Person]) -> None:
+    for person in sorted(lost, key=lambda person: person.last.time):
+        if person.distance(newcomer.last) <= REACH:
+            # One who was there a frame ago has already failed to fit, and gets no second, easier try.
+            person.successor = person.successor or (person if person.in_view else newcomer)
+            if newcomer.first - person.last.time <= GLITCH_SECONDS:
+                newcomer.predecessor = person
 
-    def _or_lost_one(self, newcomer: Person, lost: Sequence[Person]) -> Person:
-        """A face that comes out from behind another, or turns round, is itself only a few frames later."""
-        gone = [one for one in lost if one.last.time < newcomer.first and not one.same_as]
-        costs = {one: one.cost(newcomer.last, newcomer) for one in gone}
-        if not costs or costs[best := min(costs, key=costs.__getitem__)] == math.inf:
-            return newcomer
-        newcomer.same_as, best.in_view = best, True
-        best.see(newcomer.last)
-        return best
+
+def _or_lost_one(newcomer: Person, lost: Sequence[Person]) -> Person:
+    """A face that comes into view, or turns round, looks like itself only a few frames later."""
+    gone = [one for one in lost if one.last.time < newcomer.first and not one.same_as]
+    costs = {one: one.cost(newcomer.last, newcomer=newcomer) for one in gone}
+    if not costs or costs[best := min(costs, key=costs.__getitem__)] == math.inf:
+        return newcomer
+    best.see(newcomer.last)
+    newcomer.same_as, best.in_view = best, True
+    return best
+
+
+def _really(person: Person) -> Person:
+    """Follow a newcomer to whoever they proved to be."""
+    while person.same_as:
+        person = person.same_as
+    if person.number is None and person.predecessor and person.last.time - person.first < GLITCH_SECONDS:
+        came_back = person.predecessor.last.time > person.last.time
+        if came_back or person.last.score < CLEAR_SCORE:
+            person.predecessor = _really(person.predecessor)  # so that a run of such frames makes no chain
+            return person.predecessor
+    return person
 
 
 def numbered(found: Iterable[tuple[Frame, list[Face]]]) -> Iterator[tuple[Frame, list[Face]]]:
@@ -127,11 +162,11 @@ def numbered(found: Iterable[tuple[Frame, list[Face]]]) -> Iterator[tuple[Frame,
 
     def settle() -> tuple[Frame, list[Face]]:
         frame, faces, people = waiting.popleft()
-        for at, person in enumerate(people):
-            while person.same_as:
-                person = person.same_as
+        for at, seen in enumerate(people):
+            person = _really(seen)
+            people[at] = person = seen if person in people else person  # nobody is in a frame twice
             if person.number is None:
-                person.number = next(numbers)
+                person.number, person.predecessor = next(numbers), None
             faces[at] = replace(faces[at], number=person.number)
         return frame, faces
 
@@ -150,8 +185,4 @@ def _sighting(face: Face, time: float, height: float) -> Sighting:
     assert face.pixels is not None
     x, y, across, down = face.box
     place, size = complex(x + across / 2, y + down / 2), math.sqrt(max(across * down, 1))
-    return Sighting(time, place / height, size / height, sketch(face.pixels))
-
-
-def _apart(one: Sighting, other: Sighting) -> float:
-    return float(np.linalg.norm(one.look - other.look))
+    return Sighting(time, place / height, size / height, sketch(face.pixels), face.detection_score or 0)

@@ -38,7 +38,9 @@ def test_half_a_second_shows_on_time_at_any_rate(rate):
     shares = np.repeat([[0.8, 0.1, 0.1], [0.1, 0.8, 0.1], [0.8, 0.1, 0.1]], [rate, rate // 2, rate], axis=0)
     faces = steadied(shares, rate)
     frames = np.flatnonzero([face.expression == "b" for face in faces])
-    np.testing.assert_allclose([frames[0] / rate, (frames[-1] + 1) / rate], [1, 1.5], atol=1.01 * max(1 / rate, 0.05))
+    np.testing.assert_allclose(
+        [frames[0] / rate, (frames[-1] + 1) / rate], [1, 1.5], atol=1.01 * max(1 / rate, 0.05)
+    )
     assert max(face.probabilities["b"] for face in faces) == pytest.approx(0.8)
 
 
