@@ -16,8 +16,9 @@ data_dir: ${oc.env:FER_DATA_DIR,data}
 output_dir: outputs
 resume: null  # a run folder to carry on in place
 init_from: null  # a run folder whose weights start this run
+teacher: null  # a run folder, an ensemble's, or a list of them, whose answers this run learns too
 rerun: false  # in a sweep, train anew the jobs that an earlier sweep finished or began
-trust: []  # classes from outside ferlab that a resumed run may import
+trust: []  # classes from outside ferlab that a resumed run or a teacher may import
 
 hydra:
   callbacks:

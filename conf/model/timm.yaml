@@ -5,8 +5,9 @@ defaults:
 model:
   name: timm
   _target_: fer.models.timm.Timm
-  backbone: resnet18
+  backbone: resnet18  # a name of timm's, or hf-hub:OWNER/NAME
   pretrained: true
+  weights: null  # a file of weights for that backbone, in place of timm's
   drop_path: 0.0
   input_size: 112
   growth: [0.57, 0.57, 0.86, 1.0]

@@ -22,3 +22,4 @@ augment:
   mixup: 0.0
 test_flip: false
 test_crop: 1.0  # below 1, also average over two corner crops of this share of a side
+teacher_share: null  # with teacher=, the share of each target that comes from it; by default 0.5

@@ -8,7 +8,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 
 from fer.errors import FerError
 
-PATH_KEYS = ("data_dir", "output_dir", "data.path", "resume", "init_from", "model.weights")
+PATH_KEYS = ("data_dir", "output_dir", "data.path", "resume", "init_from", "teacher", "model.weights")
 
 
 def key_of(override: str) -> str:
@@ -21,6 +21,7 @@ def quote_paths(overrides: Sequence[str], sweep: bool = False) -> list[str]:
     for override in overrides:
         key, _, value = override.partition("=")
         as_typed = value in ("", "null") or value[0] in "'\"" or (sweep and "," in value)
+        as_typed = as_typed or (key_of(key) == "teacher" and value[0] + value[-1] == "[]")
         quoted.append(override if key_of(key) not in PATH_KEYS or as_typed else f"{key}={_written(value)}")
     return quoted
 

@@ -116,7 +116,7 @@ def run_job(
     config = with_callbacks(config, callbacks)
     gc.collect()  # the last job's model and tensors
     with suggesting(config):
-        job = TrainingJob(config, run, callbacks, loggers)
+        job = TrainingJob(config, run, callbacks, loggers, trust)
     if not writes_results(config["trainer"]):
         job.assist()
         return None
@@ -125,7 +125,7 @@ def run_job(
         with suppress(FerError):  # it is damaged, in another job's hands, or was trained on other data
             if not earlier.finished:
                 with earlier.claimed():
-                    job, run = TrainingJob(config, earlier, callbacks, loggers), earlier
+                    job, run = TrainingJob(config, earlier, callbacks, loggers, trust), earlier
                 note(f"Resuming {folder}, which was cut off. Add rerun=true to start it anew.")
                 break
             if _has_data_of(Run.read(folder), job):

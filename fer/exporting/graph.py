@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from fer.errors import FerError
-from fer.inference.model import INPUT, METADATA_KEY, OUTPUT, Description
+from fer.inference.model import EMBEDDING, INPUT, METADATA_KEY, OUTPUT, Description
 from fer.models.image import ImageClassifier
 from fer.quiet import quiet_loggers
 
@@ -37,10 +37,11 @@ class Voter(nn.Module):
                 )
                 side = size
 
-    def forward(self, pixels: Tensor) -> Tensor:
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         for shrink in self.shrinks:
             pixels = (shrink.T @ (pixels @ shrink)).round()
-        return self.weight * self.model.probabilities(pixels)[:, self.columns]
+        probabilities, embedding = self.model.answer(pixels)
+        return self.weight * probabilities[:, self.columns], embedding
 
 
 class Answer(nn.Module):
@@ -51,9 +52,10 @@ class Answer(nn.Module):
         self.voters, self.temperature = nn.ModuleList(voters), temperature
         self.register_buffer("favour", torch.tensor(favour, dtype=torch.float32))
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        mixed = torch.stack([voter(pixels.float()) for voter in self.voters]).sum(dim=0)
-        return ((mixed * self.favour).clamp(min=1e-12).log() / self.temperature).softmax(dim=1)
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        votes, embeddings = zip(*(voter(pixels.float()) for voter in self.voters), strict=True)
+        logs = (torch.stack(votes).sum(dim=0) * self.favour).clamp(min=1e-12).log()
+        return (logs / self.temperature).softmax(dim=1), torch.cat(embeddings, dim=1)
 
 
 def to_onnx(voters: Sequence[Voter], description: Description, favour: np.ndarray, half: bool) -> bytes:
@@ -66,7 +68,7 @@ def to_onnx(voters: Sequence[Voter], description: Description, favour: np.ndarra
                 Answer(voters, description.temperature, favour).eval(),
                 (example,),
                 input_names=[INPUT],
-                output_names=[OUTPUT],
+                output_names=[OUTPUT, EMBEDDING],
                 dynamic_shapes=({0: "faces"},),
                 verbose=False,
             )

@@ -47,6 +47,7 @@ class Classifier(LightningModule):
 
     takes: ClassVar[Literal["features", "images"]]
     learns_by_gradient: ClassVar[bool] = True
+    chosen_by: ClassVar[str] = "val_accuracy"  # or val_loss: what picks the epoch that a run reports
 
     class Settings(LossSettings, Optimization):
         batch_size: PositiveInt | None = None  # none: all samples at once
@@ -70,8 +71,9 @@ class Classifier(LightningModule):
         self.training_means, self.held_out_means = Means(), Means()
         self.history: list[dict[str, float]] = []
         self.watched = "val"  # or "test", for a test fold, whose scores no callback may see
-        self.started = False  # whether it has its first weights: loaded, pretrained or fitted
+        self.started = False  # whether it has its first weights: pretrained, fitted or trained
         self.network.register_load_state_dict_post_hook(_mark_loaded)
+        self._starting = False
         self._held_out_scores: dict[str, float] = {}
         self._schedule_state: dict[str, Any] | None = None
 
@@ -88,8 +90,19 @@ class Classifier(LightningModule):
             logits = logits + self.settings.balance * self.class_counts.log1p()
         return cross_entropy(logits, labels, self.settings, self.class_weights)
 
+    def targets(self, inputs: Tensor, labels: Tensor) -> Tensor:
+        """What the loss gets as its labels."""
+        return labels
+
     def load_pretrained(self, data_dir: Path) -> None:
         """Load others' weights. Only a new run does, so a checkpoint opens with no download."""
+
+    def initialise(self, inputs: Tensor, labels: Tensor) -> None:
+        """Fit whatever follows directly from the training samples, before the first step."""
+
+    @property
+    def initialises(self) -> bool:
+        return type(self).initialise is not Classifier.initialise
 
     def prepare_inputs(self, inputs: Tensor, device: torch.device, precision: str) -> Tensor:
         """Do once, for every sample, the work that no epoch changes."""
@@ -119,14 +132,11 @@ class Classifier(LightningModule):
         """The model's answer, as `predictions.csv` holds it."""
         return self(inputs).float().softmax(dim=1)
 
-    @property
-    def is_fresh(self) -> bool:
-        return not (self.started or getattr(self.network, "was_loaded", False))
-
     def setup(self, stage: str) -> None:
-        if stage == "fit" and self.is_fresh and self.takes == "images":
+        """For a Trainer of the user's own. A job of ours has started the model already."""
+        self._starting = stage == "fit" and not (self.started or hasattr(self.network, "was_loaded"))
+        if self._starting:
             self.load_pretrained(usual_data_dir())
-            self.started = True
 
     def configure_optimizers(self) -> Any:
         if not self.learns_by_gradient:
@@ -141,8 +151,11 @@ class Classifier(LightningModule):
         return optimizer
 
     def on_train_start(self) -> None:
+        loader: Any = self.trainer.train_dataloader
+        if self._starting and self.initialises:
+            self.initialise(*(torch.cat(parts).to(self.device) for parts in zip(*loader, strict=True)))
+        self.started, self._starting = True, False
         if self.settings.needs_counts:
-            loader: Any = self.trainer.train_dataloader
             if isinstance(loader, Batches):
                 labels = loader.labels[loader.positions.unique()]
             else:
@@ -158,7 +171,7 @@ class Classifier(LightningModule):
     def training_step(self, batch: Batch, batch_index: int) -> Tensor | None:
         inputs, labels = batch
         logits = self(inputs).float()
-        loss = self.loss(logits, labels)
+        loss = self.loss(logits, self.targets(inputs, labels))
         self.training_means.update(loss, logits, labels)
         return loss if self.learns_by_gradient else None
 
@@ -198,7 +211,7 @@ class Classifier(LightningModule):
             checkpoint["schedule"] = self.schedule.state_dict()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        self.history = checkpoint["history"]
+        self.history, self._starting = checkpoint["history"], False
         self._schedule_state = checkpoint.get("schedule")
 
     def _log(self, scores: dict[str, float]) -> None:
@@ -226,18 +239,8 @@ class TableClassifier(Classifier):
 
     settings: Settings
 
-    def initialise(self, inputs: Tensor, labels: Tensor) -> None:
-        """Fit whatever follows directly from the training rows, before the first step."""
-
-    def on_train_start(self) -> None:
-        super().on_train_start()
-        if self.is_fresh:
-            loader: Any = self.trainer.train_dataloader
-            self.initialise(*(torch.cat(parts).to(self.device) for parts in zip(*loader, strict=True)))
-            self.started = True
-
     def validation_step(self, batch: Batch, batch_index: int, dataloader_idx: int = 0) -> None:
-        if self.trainer.sanity_checking and self.is_fresh:  # which comes before it has been fitted
+        if self.trainer.sanity_checking and self._starting:  # which comes before it has been fitted
             self.held_out_means.update(torch.zeros((), device=self.device), *batch)
         else:
             super().validation_step(batch, batch_index)

@@ -1,6 +1,6 @@
 """What image models share: any image set's size and colours, augmentation, and flips at test time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import torch
@@ -51,7 +51,10 @@ class ImageClassifier(Classifier):
             1, ge=0.5, le=1
         )  # below 1, also for two corner crops of this share of a side
 
+        teacher_share: float | None = Field(default=None, gt=0, le=1)  # of each target; by default a half
+
     settings: Settings
+    teachers: Callable[[Tensor, Tensor, float], Tensor] | None = None
 
     def __init__(self, **hyperparameters: Any) -> None:
         super().__init__(**hyperparameters)
@@ -98,6 +101,9 @@ class ImageClassifier(Classifier):
             images, labels = self.settings.augment.mix(images, labels, len(self.settings.classes))
         return images, labels
 
+    def targets(self, inputs: Tensor, labels: Tensor) -> Tensor:
+        return self.teachers(inputs, labels, self.settings.teacher_share or 0.5) if self.teachers else labels
+
     def forward(self, pixels: Tensor) -> Tensor:
         # In training, augmentation has chosen the size.
         return self.network(pixels.float() if self.training else resize(pixels.float(), self.size))
@@ -110,3 +116,12 @@ class ImageClassifier(Classifier):
         if self.settings.test_flip:
             views += [view.flip(-1) for view in views]
         return torch.stack(list(map(super().probabilities, views))).mean(dim=0)
+
+    def answer(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """The probabilities, and the embedding: what the last linear layer gets, as a mean over the views."""
+        heads = [layer for layer in self.network.modules() if isinstance(layer, nn.Linear)]
+        if not heads:
+            return (probabilities := self.probabilities(pixels)), probabilities
+        views: list[Tensor] = []
+        with heads[-1].register_forward_pre_hook(lambda _, inputs: views.append(inputs[0].flatten(1))):
+            return self.probabilities(pixels), torch.stack(views).float().mean(dim=0)

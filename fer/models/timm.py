@@ -6,11 +6,28 @@ from typing import Any
 import timm
 import torch
 from pydantic import Field, PositiveFloat
+from timm.data import IMAGENET_DEFAULT_MEAN as MEAN
+from timm.data import IMAGENET_DEFAULT_STD as DEVIATION
 from torch import nn
 
 from fer.errors import FerError
 from fer.models.image import ImageClassifier, Normalise
 from fer.models.transfer import pretrained
+from fer.models.weights import read_weights
+
+HUB = ("hf-hub:", "hf_hub:")
+
+
+def _describe_hub_model(name: str) -> dict[str, Any]:
+    try:
+        config, architecture, options = timm.models.load_model_config_from_hf(name.partition(":")[2])
+    except (OSError, KeyError, ValueError) as error:
+        raise FerError(
+            f"Cannot get model.backbone={name} from huggingface.co ({str(error).splitlines()[0][:200]}). "
+            "It must be a model in timm's format."
+        ) from error
+    scaling = {key: list(config.get(key, default)) for key, default in (("mean", MEAN), ("std", DEVIATION))}
+    return {"name": architecture, "options": options} | scaling
 
 
 class Timm(ImageClassifier):
@@ -19,15 +36,19 @@ class Timm(ImageClassifier):
         input_size: int = Field(default=112, ge=16, le=1024)
         lr: PositiveFloat | None = None  # type: ignore[assignment]
         pretrained: bool = True
+        weights: str | None = None
+        hub_model: dict[str, Any] | None = None  # what an hf-hub: name stood for, so that it opens offline
         drop_path: float = Field(default=0, ge=0, lt=1)
 
     settings: Settings
 
     def build_network(self) -> nn.Module:
         name = self.settings.backbone
+        if name.startswith(HUB) and not self.settings.hub_model:
+            self.settings.hub_model = self.hparams["hub_model"] = _describe_hub_model(name)
         try:
-            config = timm.get_pretrained_cfg(name, allow_unregistered=False)
-            backbone = timm.create_model(name, **self._options())
+            config = timm.get_pretrained_cfg(self._architecture, allow_unregistered=False)
+            backbone = timm.create_model(self._architecture, **self._options())
             if "img_size" in self._options():
                 self.settings = self.settings.model_copy(update={"growth": [1.0]})
             for side in {self.size_at(share) for share in (min(self.settings.growth), 1)}:
@@ -49,13 +70,42 @@ class Timm(ImageClassifier):
             # Without batch norm, as in transformers and ConvNeXt, a high rate wipes out the pretraining.
             robust = any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.modules())
             self.settings = self.settings.model_copy(update={"lr": 0.003 if robust else 0.0001})
-        normalise = Normalise([255 * mean for mean in config.mean], [255 * std for std in config.std])
+        scaling = self.settings.hub_model or config.to_dict()
+        normalise = Normalise(*([255 * value for value in scaling[key]] for key in ("mean", "std")))
         return nn.Sequential(normalise, backbone).train()
 
     def load_pretrained(self, data_dir: Path) -> None:
-        if self.settings.pretrained:
-            weights = pretrained(self.settings.backbone, **self._options()).state_dict()
-            self.network.get_submodule("1").load_state_dict(weights)
+        backbone = self.network.get_submodule("1")
+        if self.settings.weights:
+            backbone.load_state_dict(self._from_file(Path(self.settings.weights).expanduser()).state_dict())
+        elif self.settings.pretrained:
+            backbone.load_state_dict(pretrained(self.settings.backbone, **self._options()).state_dict())
+
+    @property
+    def _architecture(self) -> str:
+        return (self.settings.hub_model or {}).get("name", self.settings.backbone)
+
+    def _from_file(self, path: Path) -> nn.Module:
+        """timm fits the weights to the input size. It would pass over missing ones without a word."""
+        backbone: Any = self.network.get_submodule("1")
+        head = tuple(name for name, layer in backbone.named_modules() if layer is backbone.get_classifier())
+        needed = [
+            key for key in backbone.state_dict() if not key.startswith(head) and "num_batches" not in key
+        ]
+        given = read_weights(path)
+        # A whole model's file has the backbone under a name, such as `module.`.
+        prefix = next((key.removesuffix(needed[0]) for key in given if key.endswith(needed[0])), "")
+        fault = f"{path} does not hold the weights of model.backbone={self.settings.backbone}"
+        if missing := [key for key in needed if prefix + key not in given]:
+            raise FerError(f"{fault}: it lacks {len(missing)} of {len(needed)}, such as {missing[0]}.")
+        weights = backbone.state_dict() | {key: given[prefix + key] for key in needed}
+        overlay = {"state_dict": weights, "num_classes": len(self.settings.classes), "custom_load": False}
+        try:
+            return timm.create_model(
+                self._architecture, True, pretrained_cfg_overlay=overlay, **self._options()
+            )
+        except RuntimeError as error:
+            raise FerError(f"{fault}: their shapes differ.") from error
 
     def _check_patches(self, backbone: nn.Module) -> None:
         """A transformer drops, without a word, the pixels that fill no whole patch."""
@@ -67,9 +117,11 @@ class Timm(ImageClassifier):
             )
 
     def _options(self) -> dict[str, Any]:
-        options: dict[str, Any] = {"num_classes": len(self.settings.classes)}
+        options = (self.settings.hub_model or {}).get("options", {}) | {
+            "num_classes": len(self.settings.classes)
+        }
         if self.settings.drop_path:
             options["drop_path_rate"] = self.settings.drop_path
-        if timm.get_pretrained_cfg_value(self.settings.backbone, "fixed_input_size"):  # as transformers are
+        if timm.get_pretrained_cfg_value(self._architecture, "fixed_input_size"):  # as transformers are
             options["img_size"] = self.settings.input_size
         return options

@@ -79,7 +79,8 @@ class TransferClassifier(ImageClassifier):
     def prepare_inputs(self, inputs: Tensor, device: torch.device, precision: str) -> Tensor:
         images, settings = super().prepare_inputs(inputs, device, precision), self.settings
         resized = min(settings.growth) < 1 or settings.test_crop < 1
-        if not settings.frozen or settings.augment.changes_images or settings.test_flip or resized:
+        changed = settings.augment.changes_images or settings.test_flip or resized
+        if not settings.frozen or changed or self.teachers:
             return images
         digest = hashlib.sha256(f"{settings.input_size} {device} {precision}".encode())
         for tensor in (*images.split(1024), *self.network.backbone.state_dict().values()):

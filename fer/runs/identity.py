@@ -38,7 +38,9 @@ def recipe(config: dict[str, Any]) -> dict[str, Any]:
     for key, value in flatten(config | {"callbacks": None} | callbacks).items():
         if value in (None, [], {}) or key in NOT_RECIPE or key.split(".")[0] in NOT_RECIPE:
             continue
-        if key in KNOWN_BY_NAME:
+        if key == "teacher":
+            value = [PurePath(str(one)).name for one in value]
+        elif key in KNOWN_BY_NAME:
             value = PurePath(str(value)).name
         # 1 and 1.0 are one value, however they were typed.
         flat[key] = int(value) if isinstance(value, float) and value.is_integer() else value

@@ -13,7 +13,7 @@ def all_samples(run: Run) -> pd.DataFrame:
     if any(earlier.recorded for earlier in run.metrics.lineage):
         tables.append(read_samples(run.folder / layout.INHERITED))
     table = pd.concat(tables, ignore_index=True)
-    return table[table["split"] != ""].drop_duplicates(["split", "content", "file", "key"])
+    return table[table["split"] != ""].drop_duplicates(["split", "content", "file", "key", "signature"])
 
 
 def trained_on(run: Run) -> pd.DataFrame:

@@ -93,8 +93,8 @@ class EpochRecorder(Checkpoint):
 
     run: RunWriter
 
-    def __init__(self, fingerprint: str, keep_best: bool) -> None:
-        self.keep_best = keep_best
+    def __init__(self, fingerprint: str, chosen_by: str | None) -> None:
+        self.chosen_by = chosen_by
         self.state: dict[str, Any] = {"fingerprint": fingerprint, "best_accuracy": -1.0, "seconds": 0.0}
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
@@ -113,8 +113,10 @@ class EpochRecorder(Checkpoint):
         before, self.clock = self.clock, time.perf_counter()
         self.state["seconds"] += self.clock - before
         # The best goes first: a run that dies between the two repeats this epoch, and writes both again.
-        if self.keep_best and scores.get("val_accuracy", -1) > self.state["best_accuracy"]:
-            self.state["best_accuracy"] = scores["val_accuracy"]
+        score = scores.get(self.chosen_by or "", math.nan)
+        score = math.exp(-score) if self.chosen_by == "val_loss" else score  # from 0 to 1, as accuracy is
+        if score > self.state["best_accuracy"]:
+            self.state["best_accuracy"] = score
             trainer.save_checkpoint(self.run.best_checkpoint, weights_only=True)
         trainer.save_checkpoint(self.run.last_checkpoint, weights_only=False)
 

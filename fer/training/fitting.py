@@ -18,7 +18,7 @@ from fer.data.datamodule import DataModule
 from fer.errors import FerError
 from fer.memory import keeping_freed_memory
 from fer.models.arithmetic import one_thread
-from fer.models.base import Classifier, TableClassifier
+from fer.models.base import Classifier
 from fer.models.image import ImageClassifier
 from fer.runs.writer import RunWriter
 from fer.training.building import build, named_class
@@ -41,7 +41,9 @@ class Fitting:
         self.config, self.data, self.callbacks, self.loggers = config, data, callbacks, loggers
         self.model, self.inputs = self._build_model()
         self.hardware = TrainerSettings.checked(config["trainer"], "trainer.").on_this_machine(self.model)
-        self.recorder = EpochRecorder(data.samples.fingerprint, keep_best=data.fold is None)
+        self.recorder = EpochRecorder(
+            data.samples.fingerprint, self.model.chosen_by if data.fold is None else None
+        )
         self.trainer = self._build_trainer(Path(tempfile.gettempdir()))  # which checks its settings
 
     @property
@@ -51,7 +53,7 @@ class Fitting:
     def start_fresh(self) -> None:
         """For a model that starts from no run's weights."""
         self.model.load_pretrained(self.data.data_dir)
-        if isinstance(self.model, TableClassifier):
+        if self.model.initialises:
             train = self.data.split.train
             self.model.initialise(self.inputs[train], torch.from_numpy(self.data.samples.labels[train]))
         self.model.started = True

@@ -79,12 +79,13 @@ def _without_trained(samples: Samples, split: Split, inherited: pd.DataFrame) ->
     if 2 * len(test) <= len(split.test):
         raise _all_trained_on()
     if lost := len(split.val) + len(split.test) - len(val) - len(test):
-        warn(f"{lost} held-out samples are not scored, because the weights of init_from= trained on them.")
+        warn(f"{lost} held-out samples are not scored, because the earlier model was trained on them.")
     return Split(split.train, val, test)
 
 
 def _all_trained_on() -> FerError:
     return FerError(
-        "The weights of init_from= were trained on most of the samples that this run holds out. "
+        "The model that this run starts or learns from was trained on most of the samples "
+        "that this run holds out. "
         "Start from a run with the same fold and split, or from one on other data."
     )

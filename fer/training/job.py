@@ -17,6 +17,8 @@ from pytorch_lightning.loggers import Logger
 from fer.data.datamodule import DataModule
 from fer.data.splits import Split
 from fer.errors import FerError
+from fer.models.image import ImageClassifier
+from fer.models.shipped import Shipped
 from fer.quiet import quiet_lightning
 from fer.runs import layout
 from fer.runs.checkpoints import checksum, load_checkpoint
@@ -24,6 +26,7 @@ from fer.runs.exposure import Exposure
 from fer.runs.predictions import Predictions
 from fer.runs.reader import Run
 from fer.runs.sample_table import read_samples, write_samples
+from fer.runs.shares import read_shares
 from fer.runs.writer import RunWriter
 from fer.settings import Settings
 from fer.training.building import build, matching_data
@@ -32,6 +35,7 @@ from fer.training.fitting import Fitting
 from fer.training.hardware import describe_hardware
 from fer.training.holding_out import describe_data, leak_free_split
 from fer.training.scores import cost_of_one, predict, score
+from fer.training.teachers import Teachers
 from fer.training.warm_start import ancestry, warm_start
 
 LIBRARIES = ("ferlab", "torch", "pytorch-lightning", "timm", "numpy", "scikit-learn")
@@ -43,6 +47,7 @@ class JobSettings(Settings):
     data_dir: str
     output_dir: str
     init_from: str | None
+    teacher: str | list[str] | None
 
 
 @contextmanager
@@ -62,6 +67,7 @@ class TrainingJob:
         resumed: RunWriter | None = None,
         callbacks: Sequence[Callback] = (),
         loggers: Sequence[Logger] = (),
+        trust: Sequence[str] = (),
     ) -> None:
         self.settings = JobSettings.checked({key: config.get(key) for key in JobSettings.model_fields})
         self.checkpoint = resumed.last_checkpoint if resumed and resumed.last_checkpoint.exists() else None
@@ -77,10 +83,11 @@ class TrainingJob:
         self.fitting = Fitting(self.config, self.data, callbacks, loggers)
         self.model = self.fitting.model
         self.inherited: pd.DataFrame | None = None
+        teachers = self._find_teachers(trust)
         if resumed and stored:
             self._restore(resumed.folder, stored)
         else:
-            self._start()
+            self._start(teachers)
         self.fitting.plan_epochs()
 
     @_leaving_no_trace()
@@ -133,14 +140,33 @@ class TrainingJob:
             )
         return data
 
-    def _start(self) -> None:
+    def _find_teachers(self, trust: Sequence[str]) -> list[Run]:
+        if not (named := self.settings.teacher):
+            if self.config["model"].get("teacher_share"):
+                raise FerError("model.teacher_share does nothing without teacher=. Name a run, or remove it.")
+            return []
+        if not isinstance(self.model, ImageClassifier):
+            raise FerError("Only an image model can learn from a teacher. Remove teacher=.")
+        folders = [
+            Path(one).expanduser().absolute() for one in ([named] if isinstance(named, str) else named)
+        ]
+        self.config["teacher"] = list(map(str, folders))
+        shares = [share for folder in folders for share in read_shares(folder)]
+        self.model.teachers = Teachers(shares, self.model.settings.classes, trust)
+        return [run for run, _ in shares]
+
+    def _start(self, teachers: list[Run]) -> None:
+        """What a teacher was trained on reaches the student too, so it stays out of the test set."""
+        sources = list(teachers)
         if self.settings.init_from:
-            source = Run.read(Path(self.settings.init_from).expanduser().absolute())
-            self.config["init_from"] = str(source.folder)
+            sources.append(Run.read(Path(self.settings.init_from).expanduser().absolute()))
+            self.config["init_from"] = str(sources[-1].folder)
+            warm_start(self.model, sources[-1].folder)
+        shipped = isinstance(self.model, Shipped) and not self.settings.init_from
+        if sources or shipped:
             exposure = Exposure.of(self.config, self.data.samples.fingerprint)
-            lineage, self.inherited = ancestry(source, exposure, self.data.data_dir)
+            lineage, self.inherited = ancestry(sources, shipped, exposure, self.data.data_dir)
             self.fitting.recorder.state["lineage"] = [exposure.model_dump() for exposure in lineage]
-            warm_start(self.model, source.folder)
         self.data.split = leak_free_split(self.data, self.inherited)
         if not self.settings.init_from:
             self.fitting.start_fresh()

@@ -8,27 +8,40 @@ from torch import nn
 
 from fer.classes import match_classes
 from fer.errors import FerError
+from fer.inference.shipped import shipped_signatures
 from fer.models.base import Classifier
 from fer.runs import layout
 from fer.runs.checkpoints import load_checkpoint
 from fer.runs.exposure import Exposure
 from fer.runs.lineage import all_samples
 from fer.runs.reader import Run
+from fer.runs.sample_table import COLUMNS
 from fer.training.building import with_samples
 
 
-def ancestry(source: Run, exposure: Exposure, data_dir: Path) -> tuple[list[Exposure], pd.DataFrame]:
-    """The jobs behind a run's weights, and their samples."""
-    source = with_samples(source, data_dir)
-    own = Exposure.of(source.config, source.metrics.fingerprint)
-    lineage = [*source.metrics.lineage, own.model_copy(update={"recorded": source.samples is not None})]
-    if any(not earlier.recorded and earlier.leaks_into(exposure) for earlier in lineage):
-        raise FerError(
-            f"The weights in {source.folder} may have been trained on samples that this run holds out: they "
-            "are from before run folders listed their samples, and their data has changed or gone. Put it "
-            "back as it was, or train that run again."
-        )
-    return lineage, all_samples(source)
+def ancestry(
+    sources: Sequence[Run], shipped: bool, exposure: Exposure, data_dir: Path
+) -> tuple[list[Exposure], pd.DataFrame]:
+    """The jobs behind those runs' weights, and the shipped model's if it is among them, and their samples."""
+    lineage, tables = ([SHIPPED], [shipped_samples()]) if shipped else ([], [])
+    for source in (with_samples(run, data_dir) for run in sources):
+        own = Exposure.of(source.config, source.metrics.fingerprint)
+        lineage += [*source.metrics.lineage, own.model_copy(update={"recorded": source.samples is not None})]
+        if any(not earlier.recorded and earlier.leaks_into(exposure) for earlier in lineage):
+            raise FerError(
+                f"The weights in {source.folder} may have been trained on samples that this run holds out: "
+                "they are from before run folders listed their samples, and their data has changed or gone. "
+                "Put it back as it was, or train that run again."
+            )
+        tables.append(all_samples(source))
+    return lineage, pd.concat(tables, ignore_index=True)
+
+
+SHIPPED = Exposure(data="ferplus", fingerprint="shipped", path=None, fold=None, split=[], recorded=True)
+
+
+def shipped_samples() -> pd.DataFrame:
+    return pd.DataFrame(dict.fromkeys(COLUMNS, "") | {"split": "train", "signature": shipped_signatures()})
 
 
 def warm_start(model: Classifier, folder: Path) -> None:

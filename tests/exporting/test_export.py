@@ -100,7 +100,7 @@ def test_a_file_that_disagrees_is_not_written(run, tmp_path, monkeypatch):
     folder, output = shutil.copytree(run, tmp_path / "run"), tmp_path / "run.onnx"
     output.write_bytes(b"earlier")
     with monkeypatch.context() as patch:
-        patch.setattr(graph.Voter, "forward", lambda self, pixels: self.model.probabilities(255 - pixels))
+        patch.setattr(graph.Voter, "forward", lambda self, pixels: self.model.answer(255 - pixels))
         assert_refused(fer("export", folder, "--output", output, "--no-calibration"), "differ")
     (folder / "last.ckpt").copy(folder / "best.ckpt")
     assert_refused(fer("export", folder, "--output", output), "not the file that this run was scored with")
