@@ -43,7 +43,7 @@ def complete(row: Row, overrides: Sequence[str], may_train: bool) -> list[Run]:
     for fold in row.folds:
         job = config | {"fold": fold}
         # A study may move to another machine half way.
-        folder = next(iter(folders_of_job(job, ignoring=ASKED_HARDWARE)), None)
+        folder = next(iter(folders_of_job(job, ignoring=(*ASKED_HARDWARE, "rerun"))), None)
         if not (folder and (folder / layout.METRICS).exists()):
             if not may_train:
                 return []

@@ -47,7 +47,7 @@ def test_the_run_is_reported_whole_and_exported(run, tmp_path):
     result, folder = evaluate(tmp_path)
     assert f"{100 * metrics(run)['test_accuracy']:.2f}" in result.out
     assert "Warning" not in result.err
-    assert "Grad-CAM of fast_cnn" in (folder / "report.html").read_text()
+    assert "Width of the maps" in (folder / "report.html").read_text()
     assert fer("export", run, "--output", tmp_path / "again.onnx", "--no-calibration").status == 0
     np.testing.assert_allclose(answers_of(tmp_path / "again.onnx"), probabilities(run), atol=1e-3)
 
