@@ -5,7 +5,7 @@ import numpy as np
 
 SIDE = 48  # faces are judged at this size
 RIM = 6  # pixels of that which may be background, or repeated
-LEAST_DETAIL = 2.3
+LEAST_DETAIL = 2.5
 LEAST_SIDE = 24  # pixels of the picture
 MOST_YAW = 40  # degrees
 LEAST_LIGHT = 40  # of 255

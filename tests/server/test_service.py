@@ -83,7 +83,7 @@ def test_bad_input_is_refused_with_its_cause(address, tmp_path):
         (form(str(tmp_path / "a.png").encode(), disposition='name="path"'), FORM, 400, "Paths and URLs"),
         (form(PHOTO, PHOTO), FORM, 400, "one picture"),
         (form(PHOTO)[:-100], FORM, 400, "cut short"),
-        (PHOTO, FORM, 400, "multipart"),
+        (b"no form --", FORM, 400, "one picture"),
         (png(Image.new("1", (9000, 9000))), {}, 413, "65 megapixels"),
         (iter([bytes(10**6)] * 26), {}, 413, "25 MB"),
     ]:
