@@ -10,13 +10,14 @@ import numpy as np
 
 from fer.imaging.boxes import Box, whole
 from fer.imaging.network import Detection, Network
-from fer.imaging.pose import STEEP, SURE, UPRIGHT, follow_tilt, straighten
+from fer.imaging.pose import STEEP, SURE, follow_tilt, straighten
 from fer.imaging.scaling import scale
 
 MIN_SCORE = 0.6
 LEAST_SCORE = 0.2  # the network reports nothing weaker
 HINT_SCORE = 0.35  # a weak find, which may be a tilted face
 MOST_HINTS = 3
+HIDING_TILT = 25  # degrees; a face that leans less would have been found as it lay
 TILTED_SCORE = 0.75  # what such a one must reach once upright
 CROP_SCORE = 0.35  # enough for a face that fills a picture in which nothing else was found
 LARGEST_FACE = 400  # pixels in a view; past that YuNet imagines faces, and a coarser view takes over
@@ -128,7 +129,9 @@ class Detector:
     def _tilted(self, picture: np.ndarray, guesses: list[Detection]) -> list[Detection]:
         """Those that prove to be tilted faces. They had several tries, so more than usual is asked."""
         seen = filter(None, (follow_tilt(picture, face.box, face.roll, self._network) for face in guesses))
-        return [f for f in seen if f.score >= max(TILTED_SCORE, self._min_score) and abs(f.roll) > UPRIGHT]
+        return [
+            f for f in seen if f.score >= max(TILTED_SCORE, self._min_score) and abs(f.roll) > HIDING_TILT
+        ]
 
     def _look(self, scaled: np.ndarray, view: View, frame: Box) -> list[Detection]:
         rows, columns, margin = *scaled.shape[:2], view.margin

@@ -1,31 +1,34 @@
 """What makes a face hard to read. `python -m benchmarks.faces doubts` shows what each limit catches."""
 
+import math
+
 import cv2
 import numpy as np
 
 SIDE = 48  # faces are judged at this size
 RIM = 6  # pixels of that which may be background, or repeated
-LEAST_DETAIL = 2.5
+LEAST_DETAIL = 0.42
 LEAST_SIDE = 24  # pixels of the picture
-MOST_YAW = 40  # degrees
+MOST_YAW = 45  # degrees
 LEAST_LIGHT = 40  # of 255
 
 
 def detail(grey: np.ndarray) -> float:
-    """How sharply brightness bends, over how it does once blurred, so that contrast does not count.
+    """How sharply brightness bends, over how steeply it slopes once blurred, so that contrast cancels out.
 
     A shaken camera blurs only one way, so the worst of four directions is taken.
     """
-    fine, coarse = (_bends(cv2.GaussianBlur(grey.astype(np.float32), (0, 0), sigma)) for sigma in (0.7, 2.5))
-    return float((fine / (coarse + 0.05)).min())
+    fine, coarse = (cv2.GaussianBlur(grey.astype(np.float32), (0, 0), sigma) for sigma in (0.7, 3))
+    ratios = []
+    for y, x in ((0, 1), (1, 0), (1, 1), (1, -1)):
+        bends = _middle(fine, y, x) + _middle(fine, -y, -x) - 2 * _middle(fine, 0, 0)
+        slopes = _middle(coarse, y, x) - _middle(coarse, -y, -x)
+        ratios.append(bends.std() / (slopes.std() + 0.05) / math.hypot(y, x))
+    return float(min(ratios))
 
 
-def _bends(grey: np.ndarray) -> np.ndarray:
-    def shifted(down: int, across: int) -> np.ndarray:
-        return grey[RIM + down : down - RIM, RIM + across : across - RIM]
-
-    directions = ((0, 1), (1, 0), (1, 1), (1, -1))
-    return np.std([shifted(y, x) + shifted(-y, -x) - 2 * shifted(0, 0) for y, x in directions], axis=(1, 2))
+def _middle(grey: np.ndarray, down: int, across: int) -> np.ndarray:
+    return grey[RIM + down : down - RIM, RIM + across : across - RIM]
 
 
 def find_flaws(pixels: np.ndarray, side: float, yaw: float | None) -> tuple[str, ...]:

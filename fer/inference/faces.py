@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-LEAST_LEAD = 0.2  # of the likeliest expression's probability over the next
+LEAST_LEAD = 0.15  # of the likeliest expression's probability over the next
 
 
 @dataclass(frozen=True)
