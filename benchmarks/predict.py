@@ -1,11 +1,12 @@
 """Measures `fer predict` with the shipped model, always as a whole process.
 
-Usage: python -m benchmarks.predict sfew PEER_PYTHON   accuracy and speed on SFEW, beside the peer
+Usage: python -m benchmarks.predict sfew [PEER_PYTHON] accuracy and speed on SFEW, beside the peer
        python -m benchmarks.predict video              frames a second at 720p
        python -m benchmarks.predict memory             on one minute of 720p, and on ten
        python -m benchmarks.predict card RUN_FOLDER    the model card's figures, on that run's test faces
 
 PEER_PYTHON belongs to an environment with the unrelated package on PyPI that shares our import name.
+Without it, the peer's last figures are kept.
 """
 
 import csv
@@ -22,7 +23,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import ROOT, Timing, save, time_python
+from benchmarks.timing import RESULTS, ROOT, Timing, save, time_python
 
 DATA = Path(os.environ.get("FER_DATA_DIR", "data")).absolute()
 MODEL = ROOT / "fer/inference/shipped.onnx"
@@ -51,7 +52,7 @@ def predict(scratch: Path, *arguments: object) -> tuple[Timing, list[dict[str, s
         return timing, list(csv.DictReader(file))
 
 
-def sfew(scratch: Path, peer_python: str) -> None:
+def sfew(scratch: Path, peer_python: str | None = None) -> None:
     frames = sorted((DATA / "sfew/images").glob("*/*.jpg"))
 
     def score(answers: dict[str, str], seconds: float) -> dict:
@@ -62,10 +63,13 @@ def sfew(scratch: Path, peer_python: str) -> None:
 
     timing, rows = predict(scratch, *frames)
     ours = score({row["source"]: row["expression"] for row in rows if row["face"] == "0"}, timing.seconds)
-    started = time.perf_counter()
-    printed = subprocess.check_output([peer_python, "-I", "-c", PEER, *frames], text=True)
-    version, answers = json.loads(printed.splitlines()[-1])
-    peer = score(answers, time.perf_counter() - started) | {"version": version}
+    if peer_python:
+        started = time.perf_counter()
+        printed = subprocess.check_output([peer_python, "-I", "-c", PEER, *frames], text=True)
+        version, answers = json.loads(printed.splitlines()[-1])
+        peer = score(answers, time.perf_counter() - started) | {"version": version}
+    else:
+        peer = json.loads((RESULTS / "predict.json").read_bytes())["sfew"]["peer"]
     keep("sfew", {"ours": ours, "peer": peer, "speed_ratio": round(peer["seconds"] / ours["seconds"], 1)})
 
 
@@ -112,14 +116,15 @@ def on_video(scratch: Path, seconds: int, *options: object) -> dict:
 
 
 def video(scratch: Path) -> None:
-    results = {"rows": on_video(scratch, 20), "annotated": on_video(scratch, 20, "--annotate", scratch)}
+    options = {"rows": (), "raw": ("--raw",), "annotated": ("--annotate", scratch)}
+    results = {name: on_video(scratch, 20, *chosen) for name, chosen in options.items()}
     for result in results.values():
         result["frames_a_second"] = round(result["analysed_frames"] / result["seconds"], 1)
     keep("video", results)
 
 
 def memory(scratch: Path) -> None:
-    options = ("--every", 10, "--plot", scratch, "--annotate", scratch)
+    options = ("--every", 10, "--plot", scratch, "--annotate", scratch, "--summary", scratch)
     keep("memory", {f"{minutes} min": on_video(scratch, 60 * minutes, *options) for minutes in (1, 10)})
 
 
