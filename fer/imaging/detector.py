@@ -20,6 +20,7 @@ MOST_HINTS = 3
 HIDING_TILT = 25  # degrees; a face that leans less would have been found as it lay
 TILTED_SCORE = 0.75  # what such a one must reach once upright
 CROP_SCORE = 0.35  # enough for a face that fills a picture in which nothing else was found
+SEEN_WHOLE = 300  # pixels in a view; a larger face may not give even a hint
 LARGEST_FACE = 400  # pixels in a view; past that YuNet imagines faces, and a coarser view takes over
 SAME_FACE = 0.5  # the share of the smaller box that two boxes of one face have in common
 SMALL_PICTURE = 256  # pixels on the longer side; beside a face that fills it, no other could be read
@@ -83,7 +84,7 @@ class Detector:
     def detect_crop(self, picture: np.ndarray) -> Detection | None:
         """Look again, and ask less, for one face that fills the picture."""
         frame = whole(picture)
-        if not _could_be_crop(frame):
+        if not 0.6 < frame.width / frame.height < 1.25:  # no face has that shape
             return None
         least = self._min_score if self._min_score > MIN_SCORE else min(self._min_score, CROP_SCORE)
         found = [f for view in CROP_VIEWS for f in self._look(scale(picture, view.side), view, frame)[:1]]
@@ -105,14 +106,7 @@ class Detector:
             return found + self._look(*finer[0], frame)
         found = [face for pair in reversed(finer) for face in self._look(*pair, frame)]
         # Where a closer look follows, the coarse view is needed only for a face too large for the next.
-        rows, columns = finer[-1][0].shape[:2]
-        large = any(face.box.width * columns / frame.width > LARGEST_FACE / 2 for face in found)
-        if (
-            not level
-            or large
-            or min(rows, columns) > LARGEST_FACE
-            or (_could_be_crop(frame) and not _any_sure(found))
-        ):
+        if not level or min(finer[-1][0].shape[:2]) > SEEN_WHOLE or not _any_sure(found):
             return self._look(*coarse, frame) + found
         return found
 
@@ -151,10 +145,6 @@ class Detector:
         if level:  # the closer look's box is the same whatever surrounds the face, and however it is tilted
             return upright._replace(score=max(face.score, upright.score))
         return face._replace(roll=upright.roll, yaw=upright.yaw)
-
-
-def _could_be_crop(frame: Box) -> bool:
-    return 0.6 < frame.width / frame.height < 1.25
 
 
 def _any_sure(faces: list[Detection]) -> bool:

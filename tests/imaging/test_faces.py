@@ -91,3 +91,9 @@ def test_a_mirror_turns_the_pose_round(recogniser, real_data):
     ]
     yaws = np.array([(one[0].yaw, other[0].yaw) for one, other in pairs if len(one) == len(other) == 1])
     assert np.corrcoef(yaws.T)[0, 1] < -0.8
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1000, 750), (800, 600)])
+def test_a_face_as_tall_as_a_wide_picture_is_found(recogniser, real_data, size):
+    for path in sorted(real_data.glob("rafdb/DATASET/train/7/*"))[:4]:
+        assert len(recogniser.predict(on_a_wall(Image.open(path).resize((size[1], size[1])), size))) == 1
