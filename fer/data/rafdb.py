@@ -12,7 +12,7 @@ from fer.imaging.folders import PICTURE_SUFFIXES, find_files
 from fer.imaging.framing import RAF_DB
 
 LIST = "list_patition_label.txt"  # spelt so
-ALIGNED = re.compile(r"(train_\d{5}|test_\d{4}|train_\d{4})_aligned")
+ALIGNED = re.compile(r"(train|test)_\d{4,5}_aligned")
 # Both are numbered from 1.
 BASIC = ("surprise", "fear", "disgust", "happy", "sad", "angry", "neutral")
 COMPOUND = (
@@ -43,11 +43,19 @@ def list_raf_db(root: Path, files: list[Path]) -> list[Entry]:
         return _listed(root, lists[chosen], own)
     if not pictures or not all(ALIGNED.fullmatch(path.stem) for path in pictures):
         return []
-    entries = [entry._replace(published=RAF_DB) for entry in list_class_folders(root, pictures)]
+    entries = as_published(list_class_folders(root, pictures))
+    return entries if len({entry.label for entry in entries} - {""}) > 1 else []
+
+
+def as_published(entries: list[Entry]) -> list[Entry]:
+    """Name the classes of RAF-DB's aligned faces. Other pictures, and other labels, stay as they are."""
+    if not all(ALIGNED.fullmatch(Path(entry.id).stem) for entry in entries):
+        return entries
+    entries = [entry._replace(published=RAF_DB) for entry in entries]
     labels = [entry.label for entry in entries]
     numbered = {str(number): name for number, name in enumerate(_classes(labels), 1)}
-    if not {*labels} <= {*numbered}:  # another copy, with names or with numbers of its own
-        return entries if all(labels) and len({*labels}) > 1 and "aligned" not in labels else []
+    if not {*labels} <= {*numbered}:
+        return entries
     named = [entry._replace(label=numbered[entry.label]) for entry in entries]
     return sorted(named, key=lambda entry: (entry.split != "train", Path(entry.id).name))  # as in the list
 

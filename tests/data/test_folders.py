@@ -99,6 +99,25 @@ def test_other_subfolders_change_nothing(tmp_path, folders):
     assert classes_by_id(load(write_pictures(tmp_path, names))) == {n: n.split("/")[0] for n in names}
 
 
+@pytest.mark.parametrize(
+    "classes",
+    [
+        {f"subject{n}/{name}": name for n in range(5) for name in ("calm", "tense")},
+        {f"{who}/{name}": name for who in "abcde" for name in ("happy_faces", "2 sad")},
+        {
+            "train/images/calm": "calm",
+            "train/images/tense": "tense",
+            "test/calm": "calm",
+            "test/images": None,
+        },
+        {"train/a": "a", "train/b": "b", "test/a": "a", "train_old/a": None},
+    ],
+)
+def test_the_level_of_the_classes(tmp_path, classes):
+    data = load(write_pictures(tmp_path, in_folders(*classes, count=4)))
+    assert classes_by_id(data) == {n: y for f, y in classes.items() if y for n in in_folders(f, count=4)}
+
+
 def test_synonyms_merge_under_trainings_spelling(tmp_path):
     folders = ("train/Joy", "train/anger", "train/so so", "test/happiness", "test/Angry", "test/so_so")
     data = load(write_pictures(tmp_path, in_folders(*folders, count=8)))

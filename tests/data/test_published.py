@@ -36,6 +36,9 @@ def test_both_layouts_of_raf_db_give_the_published_pixels_and_named_classes(tmp_
     kaggle = load(write_pictures(tmp_path / "kaggle", names, side=100), kind)
     assert list(given(kaggle).values()) == [(y, split) for split in ("train",) * 3 + ("test",) for y in RAF]
     assert np.array_equal(kaggle.samples.images[5, 0], Image.open(tmp_path / "kaggle" / names[5]))
+    rows = [[f"{stem}_aligned.jpg", label] for stem, label in raf_rows(7)[:21]]
+    table = write_csv(tmp_path / "kaggle/train_labels.csv", [["image", "label"], *rows])
+    assert list(classes_by_id(load(table)).values()) == RAF * 3
     for path in (listing, tmp_path / "authors"):
         samples = load(path, kind).samples
         for field in ("labels", "splits", "images"):

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from fer.data import rafdb
 from fer.data.affectnet import list_affectnet
-from fer.data.own.folders import list_class_folders
+from fer.data.own.folders import PERSON, list_class_folders
 from fer.data.own.listing import Entry, is_expression
 from fer.data.own.lists import list_table, list_tables_inside
 from fer.data.own.parquet import list_parquet
-from fer.data.own.people import names_person
 from fer.data.own.pictures import PictureFiles
 from fer.data.own.yolo import DESCRIPTIONS, list_yolo
 from fer.data.table_rows import Encoding
@@ -40,7 +39,8 @@ class OwnPictures(PictureFiles):
         if path.name in DESCRIPTIONS:
             path = path.parent
         if path.is_file():
-            return list_parquet(path.parent, [path]) or list_table(path, self.options.encoding)
+            entries = list_parquet(path.parent, [path]) or list_table(path, self.options.encoding)
+            return rafdb.as_published(entries)
         files = find_files(path, None)
         for layout in LAYOUTS:
             if entries := layout(path, files):
@@ -52,7 +52,7 @@ class OwnPictures(PictureFiles):
             return entries
         if listed := list_tables_inside(path, files, entries, self.options.encoding):
             return listed
-        if entries and all(entry.label.lower() == names_person(entry.id) != "" for entry in entries):
+        if entries and all(map(PERSON.fullmatch, {entry.label for entry in entries})):
             raise FerError(
                 f"The folders in {path} are people, such as {entries[0].label}, and not classes. "
                 "Sort the pictures into a folder for each class, or give a table of paths and labels."

@@ -11,11 +11,13 @@ from fer.classes import meaning
 from fer.data.own.folder_copies import copied_folders
 from fer.data.own.listing import PUBLISHED_CROP, Entry, Way, is_expression, split_called, splits_among, words
 from fer.data.own.people import class_in_name
-from fer.feedback import note
+from fer.feedback import note, warn
 
 KAGGLE_NAME = re.compile(r"(Training|PublicTest|PrivateTest)_(\d+)\.\w+")
 ALIGNED = re.compile(r"(?i)aligned|(.*[\W_])?(?<!non.)(?<!not.)aligned[\W_]?faces.*")
-ORIGINALS = re.compile(r"(?i)originals?|raw")
+ORIGINALS = re.compile(r"(?i)originals?|raw|(un|not.?|non.?)aligned")
+PLAIN = ("images", "imgs")  # which say nothing of the pictures in them
+PERSON = re.compile(r"(?i)[sp]\d{3}|(subject|person|participant|actor|user)[ _-]?\d+")
 FEWEST_GROUPS = 3  # one for each split
 
 
@@ -71,6 +73,7 @@ def _find_splits(folders: list[Folder]) -> None:
                 folder.split, folder.names = split, way[depth + 1 :]
                 rest = "_".join(word for word in words(name) if not split_called(word))
                 beside[way] = way[:depth] + (() if split_called(name) else (rest,))
+        folder.names = tuple(name for name in folder.names if name.lower() not in PLAIN)
     split_up = [folder for folder in folders if folder.split]
     below = {name for folder in split_up for name in folder.names}
     expressions = {name for names in beside.values() for name in names if is_expression(name)}
@@ -122,6 +125,8 @@ def _find_classes(folders: list[Folder]) -> None:
     valence = {"positive", "negative"} <= {
         name.lower() for f in folders for name in f.names[first : first + 1]
     }
+    if _are_people(folders, first):
+        first += 1
     if valence or sum(known.values()) < 2:
         for folder in folders:
             folder.level = first if first < len(folder.names) else None
@@ -147,6 +152,15 @@ def _all_go_deeper(folders: list[Folder], depth: int) -> bool:
     return all(len(folder.names) > depth for folder in folders)
 
 
+def _are_people(folders: list[Folder], depth: int) -> bool:
+    """As in subject01/calm and subject02/calm."""
+    if not _all_go_deeper(folders, depth + 1) or not all(PERSON.fullmatch(f.names[depth]) for f in folders):
+        return False
+    pairs = {folder.names[depth : depth + 2] for folder in folders}
+    below = {name for _, name in pairs}
+    return len(below) < len(pairs) and not any(name[0].isdigit() for name in below)
+
+
 def _find_groups(folders: list[Folder]) -> None:
     """Another level names people if its names come back under several classes, and clips if not."""
     labels: dict[int, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -157,6 +171,12 @@ def _find_groups(folders: list[Folder]) -> None:
     shared = [offset for offset in plenty if any(len(classes) > 1 for classes in labels[offset].values())]
     person = max(shared, key=lambda offset: len(labels[offset]), default=0)
     clip = next((offset for offset in plenty if offset not in shared), 0)
+    for offset, found in labels.items():
+        if len(found) == 2 and not plenty and offset < 0 and not any(folder.split for folder in folders):
+            warn(
+                f"The folders {' and '.join(sorted(found))} are read as one set, and split anew. "
+                "To test on one of them, name it test."
+            )
     for folder in folders:
         names = _beside_class(folder)
         folder.person, folder.clip = names.get(person, ""), names.get(clip, "")

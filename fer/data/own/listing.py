@@ -17,6 +17,7 @@ SPLIT_NAMES = {
 }
 _SPLIT_OF = {name: split for split, names in SPLIT_NAMES.items() for name in names}
 _SPLIT = re.compile(rf"({'|'.join(_SPLIT_OF)})(?:set|data|dataset|images|alignedfaces\w*)?")
+_FILLER = re.compile(r"(?i)^[\d _.-]+|(?:[\d _.-]|faces?|images?|pictures|photos|person|people)+$")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
@@ -49,17 +50,20 @@ def split_called(name: str) -> str | None:
 
 
 def splits_among(siblings: Iterable[str]) -> dict[str, str]:
-    """Give the names that stand for splits. `FER2013Valid` does so only beside a training split."""
+    """Give the names that stand for splits. `FER2013Valid` does so only beside another split, and
+    `train_old` never beside `train`."""
     names = set(siblings)
-    loose = {name: split for name in names if (split := split_called(name) or _split_within(name))}
-    if "train" in loose.values() and len(set(loose.values())) > 1:
-        return loose
-    return {name: split for name, split in loose.items() if split_called(name)}
+    plain = {name: split for name in names if (split := split_called(name))}
+    taken = {*plain.values()}
+    found = plain | {
+        name: split for name in names - {*plain} if (split := _split_within(name)) and split not in taken
+    }
+    return found if len({*found.values()}) > 1 else plain
 
 
 def is_expression(name: str) -> bool:
-    """Folders are often numbered too, as `3_happy` is."""
-    return meaning(name.strip("0123456789 _.-")) in SYNONYMS
+    """Also as in `3_happy` or `happy faces`."""
+    return meaning(_FILLER.sub("", name)) in SYNONYMS
 
 
 def words(name: str) -> list[str]:

@@ -63,10 +63,6 @@ def find_groups(entries: list[Entry], splits: np.ndarray) -> dict[str, np.ndarra
     return groups
 
 
-def names_person(path: str) -> str:
-    return _known(_stem(path)).get("person", "")
-
-
 def class_in_name(path: str) -> str:
     found = _known(_stem(path))
     name = CODES.get(found.get("code") or found.get("kdef", ""), meaning(found.get("word", "")))

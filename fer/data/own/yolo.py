@@ -1,6 +1,7 @@
 """YOLO's boxes and polygons, as Roboflow exports them: a sample for each."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
@@ -52,22 +53,21 @@ def _depth(path: Path) -> int:
     return len(path.parts)
 
 
-def _label_files(picture: Path) -> list[Path]:
+def _label_files(picture: Path) -> Iterator[Path]:
     """As in train/labels/1.txt and labels/train/1.txt, or else beside the picture."""
-    beside = picture.with_suffix(".txt")
-    start, found, end = beside.absolute().as_posix().rpartition("/images/")
-    apart = Path(f"{start}/labels/{end}")
-    return (
-        [apart if beside.is_absolute() else apart.relative_to(Path.cwd(), walk_up=True), beside]
-        if found
-        else [beside]
-    )
+    parts = (beside := picture.with_suffix(".txt")).parts
+    for at in reversed(range(len(parts))):
+        if parts[at] == "images":
+            yield Path(*parts[:at], "labels", *parts[at + 1 :])
+    yield beside
 
 
 def _read_description(path: Path) -> tuple[dict[float | None, str], bool]:
     try:
         content = yaml.load(path.read_bytes(), yaml.BaseLoader)  # all text, so a class may be called `no`
         names = content["names"]
+        if str(content.get("train")).endswith(".txt"):
+            raise FerError(f"{path} takes its splits from lists. Put each split in a folder named after it.")
         pairs = enumerate(names) if isinstance(names, list) else names.items()
         return {int(number): tidy(name) for number, name in pairs}, "kpt_shape" in content
     except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError) as error:
