@@ -57,7 +57,7 @@ def assign_folds(samples: Samples, by: str, seed: int) -> np.ndarray:
     pool = np.arange(len(samples)) if samples.keys is None else np.argsort(samples.keys, kind="stable")
     if samples.splits is not None:
         pool = pool[samples.splits[pool] == "train"]
-    key = TOGETHER if by == "random" else by
+    key = TOGETHER if TOGETHER in samples.groups else by  # it includes the people and the clips
     groups = samples.groups[key][pool] if key in samples.groups else None
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
     folds = np.full(len(samples), -1)

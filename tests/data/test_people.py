@@ -40,7 +40,7 @@ def write_named(root, form, classes=("happy", "sad")):
 @pytest.mark.parametrize("fold", [None, 1])
 def test_known_names_lie_on_one_side(tmp_path, form, kind, fold):
     owners = write_named(tmp_path, form)
-    data = load(tmp_path, fold=fold)
+    data = load(tmp_path, fold=fold, split=kind if fold else "random")
     assert len({*zip(data.samples.groups[kind], map(owners.get, data.samples.ids), strict=True)}) == 8
     assert len({*data.samples.groups[kind]}) == 8
     assert lie_on_one_side(data, owners.get)

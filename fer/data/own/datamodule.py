@@ -4,7 +4,8 @@ from pathlib import Path
 
 from fer.data import rafdb
 from fer.data.affectnet import list_affectnet
-from fer.data.own.folders import PERSON, list_class_folders
+from fer.data.own.folder_levels import PERSON
+from fer.data.own.folders import list_class_folders
 from fer.data.own.listing import Entry, is_expression
 from fer.data.own.lists import list_table, list_tables_inside
 from fer.data.own.parquet import list_parquet

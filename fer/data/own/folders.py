@@ -2,44 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 
 from fer.classes import meaning
 from fer.data.own.folder_copies import copied_folders
-from fer.data.own.listing import PUBLISHED_CROP, Entry, Way, is_expression, split_called, splits_among, words
+from fer.data.own.folder_levels import Folder, find_classes, find_groups, find_splits
+from fer.data.own.listing import PUBLISHED_CROP, Entry, Way, is_expression, split_called
 from fer.data.own.people import class_in_name
-from fer.feedback import note, warn
+from fer.feedback import note
 
 KAGGLE_NAME = re.compile(r"(Training|PublicTest|PrivateTest)_(\d+)\.\w+")
 ALIGNED = re.compile(r"(?i)aligned|(.*[\W_])?(?<!non.)(?<!not.)aligned[\W_]?faces.*")
 ORIGINALS = re.compile(r"(?i)originals?|raw|(un|not.?|non.?)aligned")
-PLAIN = ("images", "imgs")  # which say nothing of the pictures in them
-PERSON = re.compile(r"(?i)[sp]\d{3}|(subject|person|participant|actor|user)[ _-]?\d+")
-FEWEST_GROUPS = 3  # one for each split
-
-
-@dataclass
-class Folder:
-    """One that holds pictures, and what the way to it says of them."""
-
-    way: Way
-    pictures: list[Path]
-    names: Way = ()  # the part of the way that can name a class or a person
-    split: str | None = None
-    level: int | None = None  # of the class among `names`
-    person: str = ""
-    clip: str = ""
-
-    @property
-    def label(self) -> str:
-        return "" if self.level is None else self.names[self.level]
-
-    @property
-    def aligned(self) -> bool:
-        return any(map(ALIGNED.fullmatch, self.way))
 
 
 def list_class_folders(root: Path, pictures: list[Path]) -> list[Entry]:
@@ -48,41 +22,18 @@ def list_class_folders(root: Path, pictures: list[Path]) -> list[Entry]:
     for path in pictures:
         inside[path.parts[start:-1]].append(path)
     folders = [Folder(way, paths) for way, paths in inside.items()]
-    _find_splits(folders)
+    find_splits(folders)
     folders = _without_copies(root, folders)
     _prefer_aligned(folders)
     folders = [folder for folder in folders if folder.pictures]
     usable = [folder for folder in folders if folder.names]
-    _find_classes(usable)
-    _find_groups([folder for folder in usable if folder.label])
+    find_classes(usable)
+    find_groups([folder for folder in usable if folder.label])
     entries = [entry for folder in folders for entry in _entries(folder)]
     if not any(is_expression(folder.label) for folder in usable):
         entries = _labelled_by_name(entries)
     rank: dict[object, int] = {path: number for number, path in enumerate(pictures)}
     return _as_fer2013(sorted(entries, key=lambda entry: rank[entry.source]))
-
-
-def _find_splits(folders: list[Folder]) -> None:
-    """Classes lie below the split, or else as in happy/train or train_happy."""
-    splits = {way: splits_among(names) for way, names in _children([f.way for f in folders]).items()}
-    beside: dict[Way, Way] = {}
-    for folder in folders:
-        way = folder.names = folder.way
-        for depth, name in enumerate(way):
-            if split := splits[way[:depth]].get(name):
-                folder.split, folder.names = split, way[depth + 1 :]
-                rest = "_".join(word for word in words(name) if not split_called(word))
-                beside[way] = way[:depth] + (() if split_called(name) else (rest,))
-        folder.names = tuple(name for name in folder.names if name.lower() not in PLAIN)
-    split_up = [folder for folder in folders if folder.split]
-    below = {name for folder in split_up for name in folder.names}
-    expressions = {name for names in beside.values() for name in names if is_expression(name)}
-    if not below or (len(expressions) > 1 and sum(map(is_expression, below)) < 2):
-        for folder in split_up:
-            folder.names = beside[folder.way] + folder.names
-    if any(folder.split == "train" for folder in folders):
-        for folder in folders:
-            folder.names = folder.names if folder.split else ()
 
 
 def _without_copies(root: Path, folders: list[Folder]) -> list[Folder]:
@@ -100,7 +51,7 @@ def _without_copies(root: Path, folders: list[Folder]) -> list[Folder]:
 
 def _prefer_aligned(folders: list[Folder]) -> None:
     """SFEW 2.0 holds most frames twice: whole, and as an aligned face."""
-    if not any(folder.aligned for folder in folders):
+    if not any(_is_aligned(folder) for folder in folders):
         return
     for folder in folders:
         folder.names = tuple(n for n in folder.names if not (ALIGNED.fullmatch(n) or ORIGINALS.fullmatch(n)))
@@ -108,97 +59,14 @@ def _prefer_aligned(folders: list[Folder]) -> None:
     def key(folder: Folder, path: Path) -> object:
         return folder.split, frozenset(map(meaning, folder.names)), path.stem.removesuffix("_aligned")
 
-    faces = {key(f, path) for f in folders if f.aligned for path in f.pictures}
+    faces = {key(f, path) for f in folders if _is_aligned(f) for path in f.pictures}
     for folder in folders:
-        if not folder.aligned:
+        if not _is_aligned(folder):
             folder.pictures = [path for path in folder.pictures if key(folder, path) not in faces]
 
 
-def _find_classes(folders: list[Folder]) -> None:
-    """Classes lie where the known expressions do, or else at the first level that tells pictures apart."""
-    children = _children([folder.names for folder in folders])
-    known = {way: sum(map(is_expression, names)) for way, names in children.items()}
-    levels = zip(*{folder.names for folder in folders}, strict=False)
-    # Unpacking an archive leaves folders that hold everything, and name nothing.
-    first = sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, levels))
-    first *= not all(folder.split for folder in folders) or _all_go_deeper(folders, first)
-    valence = {"positive", "negative"} <= {
-        name.lower() for f in folders for name in f.names[first : first + 1]
-    }
-    if _are_people(folders, first):
-        first += 1
-    if valence or sum(known.values()) < 2:
-        for folder in folders:
-            folder.level = first if first < len(folder.names) else None
-        return
-    # One expression among other names may be a person called Joy.
-    sure = {
-        name for way, names in children.items() if known[way] > 1 for name in filter(is_expression, names)
-    }
-    for folder in folders:
-        ranks = [
-            (name in sure, known[folder.names[:at]] > 1, is_expression(name), -at if name in sure else at)
-            for at, name in enumerate(folder.names)
-        ]
-        if max(ranks)[0] or (any(max(ranks)[:3]) and known.get(folder.names, 0) < 2):
-            folder.level = ranks.index(max(ranks))
-    classes = {folder.label for folder in folders}
-    for folder in folders:
-        if folder.level is None:
-            folder.level = next((at for at, name in enumerate(folder.names) if name in classes), None)
-
-
-def _all_go_deeper(folders: list[Folder], depth: int) -> bool:
-    return all(len(folder.names) > depth for folder in folders)
-
-
-def _are_people(folders: list[Folder], depth: int) -> bool:
-    """As in subject01/calm and subject02/calm."""
-    if not _all_go_deeper(folders, depth + 1) or not all(PERSON.fullmatch(f.names[depth]) for f in folders):
-        return False
-    pairs = {folder.names[depth : depth + 2] for folder in folders}
-    below = {name for _, name in pairs}
-    return len(below) < len(pairs) and not any(name[0].isdigit() for name in below)
-
-
-def _find_groups(folders: list[Folder]) -> None:
-    """Another level names people if its names come back under several classes, and clips if not."""
-    labels: dict[int, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for folder in folders:
-        for offset, name in _beside_class(folder).items():
-            labels[offset][name].add(meaning(folder.label))
-    plenty = [offset for offset, names in sorted(labels.items()) if _tells_apart(names)]
-    shared = [offset for offset in plenty if any(len(classes) > 1 for classes in labels[offset].values())]
-    person = max(shared, key=lambda offset: len(labels[offset]), default=0)
-    clip = next((offset for offset in plenty if offset not in shared), 0)
-    for offset, found in labels.items():
-        if len(found) == 2 and not plenty and offset < 0 and not any(folder.split for folder in folders):
-            warn(
-                f"The folders {' and '.join(sorted(found))} are read as one set, and split anew. "
-                "To test on one of them, name it test."
-            )
-    for folder in folders:
-        names = _beside_class(folder)
-        folder.person, folder.clip = names.get(person, ""), names.get(clip, "")
-
-
-def _beside_class(folder: Folder) -> dict[int, str]:
-    level = folder.level or 0
-    return {at - level: name.lower() for at, name in enumerate(folder.names) if at != level}
-
-
-def _tells_apart(classes_by_name: Mapping[str, set[str]]) -> bool:
-    """A folder for each class, as in happy/happy_pictures, does not."""
-    classes = [label for labels in classes_by_name.values() for label in labels]
-    return len(classes_by_name) >= FEWEST_GROUPS and len(classes) > len(set(classes))
-
-
-def _children(ways: Collection[Way]) -> dict[Way, set[str]]:
-    children = defaultdict(set)
-    for way in ways:
-        for depth, name in enumerate(way):
-            children[way[:depth]].add(name)
-    return children
+def _is_aligned(folder: Folder) -> bool:
+    return any(map(ALIGNED.fullmatch, folder.way))
 
 
 def _entries(folder: Folder) -> list[Entry]:
@@ -215,32 +83,23 @@ def _labelled_by_name(entries: list[Entry]) -> list[Entry]:
     for name, entry in zip(names, entries, strict=True):
         folders_by_name[entry.label].add(name)
     # Folders such as `positive` or `3` hold some of the expressions, where a person's holds them all.
-    if 2 * names.count("") > len(names) or max(map(len, folders_by_name.values()), default=0) < len(
-        {*names} - {""}
-    ):
+    most = max(map(len, folders_by_name.values()), default=0)
+    if 2 * names.count("") > len(names) or most < len({*names} - {""}):
         return entries
-    return [
-        entry._replace(label=name, person="", clip="") for name, entry in zip(names, entries, strict=True)
-    ]
+    return [e._replace(label=name, person="", clip="") for name, e in zip(names, entries, strict=True)]
 
 
 def _as_fer2013(entries: list[Entry]) -> list[Entry]:
     """Kaggle's `test` holds both test splits. In the table's order, both forms train alike."""
-    names = [KAGGLE_NAME.fullmatch(entry.id.rpartition("/")[2]) for entry in entries]
-    if not any(names):
+    names = {e.id: found for e in entries if (found := KAGGLE_NAME.fullmatch(e.id.rpartition("/")[2]))}
+    if not names:
         return entries
-    pairs = sorted(zip(names, entries, strict=True), key=lambda pair: int(pair[0][2]) if pair[0] else 0)
-    held_out = {(e.split, name and split_called(name[1])) for name, e in pairs if e.split in ("val", "test")}
-    as_published = len({split for split, _ in held_out}) == 1 and {own for _, own in held_out} == {
-        "val",
-        "test",
-    }
-    return [
-        entry._replace(
-            published=PUBLISHED_CROP if name else None,
-            split=split_called(name[1])
-            if name and as_published and entry.split not in ("train", None)
-            else entry.split,
-        )
-        for name, entry in pairs
+    own = {name: split_called(found[1]) for name, found in names.items()}
+    held_out = {entry.id: entry.split for entry in entries if entry.split in ("val", "test")}
+    as_published = len({*held_out.values()}) == 1 and {*map(own.get, held_out)} == {"val", "test"}
+    splits = {name: own[name] for name in held_out if as_published}
+    marked = [
+        e._replace(published=PUBLISHED_CROP, split=splits.get(e.id, e.split)) if e.id in names else e
+        for e in entries
     ]
+    return sorted(marked, key=lambda entry: int(names[entry.id][2]) if entry.id in names else 0)

@@ -46,7 +46,7 @@ def with_people(entries: list[Entry], pattern: str | None) -> list[Entry]:
     return _by_pattern(entries, pattern) if pattern else entries
 
 
-def find_groups(entries: list[Entry], splits: np.ndarray) -> dict[str, np.ndarray]:
+def groups_of(entries: list[Entry], splits: np.ndarray) -> dict[str, np.ndarray]:
     """Each picture's person and clip, where any are known. The user is told, as these may be guesses."""
     groups = {}
     for kind, plural in (("person", "people"), ("clip", "clips")):

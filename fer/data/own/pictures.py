@@ -10,7 +10,7 @@ from fer.data.datamodule import FileDataModule
 from fer.data.own.holdout import given_splits, hold_out, keep_together
 from fer.data.own.labels import check_trainable, number_classes
 from fer.data.own.listing import Entry
-from fer.data.own.people import find_groups, with_people
+from fer.data.own.people import groups_of, with_people
 from fer.data.samples import TOGETHER, Samples
 from fer.data.survey import read_own_faces
 from fer.data.table_limits import MOST_ROWS
@@ -51,7 +51,7 @@ class PictureFiles(FileDataModule):
             check_trainable(classes, labels, given, self.path)
         note(f"{self.path} has {len(entries)} pictures of {', '.join(classes)}.")
         entries = with_people(entries, options.people)
-        groups = find_groups(entries, given)
+        groups = groups_of(entries, given)
         sources = {entry.id: entry.source for entry in entries}
         whole = {entry.id for entry in entries if entry.published}
         like = Counter(entry.published for entry in entries).most_common(1)[0][0]
