@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import astuple
 from functools import cache
 from pathlib import Path
@@ -101,13 +102,16 @@ def _write(
     load_detector, loading = cache(lambda: Detector(data_dir)), Lock()  # crops alone need no download
     faults: list[str] = []
 
+    def stays_whole(name: str, picture: np.ndarray) -> bool:
+        return name in whole or max(picture.shape[:2]) <= framing.largest_crop
+
     def face_of(name: str) -> tuple[np.ndarray, bool]:
         try:
             picture = decode(name, sources[name])
         except FerError as error:  # the rest are still read, so that one message names them all
             faults.append(str(error))
             return np.zeros((0, 0, 0), np.uint8), False
-        if name in whole or max(picture.shape[:2]) <= framing.largest_crop:
+        if stays_whole(name, picture):
             return to_square(picture, framing.size, framing.grey), False
         with loading:
             detector = load_detector()
@@ -115,10 +119,16 @@ def _write(
         return to_square(faces[0].pixels if faces else picture, framing.size, framing.grey), not faces
 
     faceless = []
-    # On small files, threads only take turns at Python's lock, which is slower than one thread.
-    sample = list(sources)[:: -(-len(sources) // SAMPLE)]
-    small = all(len(_content(name, sources[name])) < SMALL_FILE_BYTES for name in sample)
-    squares = map(face_of, sources) if small else map_in_order(face_of, sources)
+
+    def is_quick(name: str) -> bool:
+        with suppress(FerError):  # it is named below
+            small = len(_content(name, sources[name])) < SMALL_FILE_BYTES
+            return small and stays_whole(name, decode(name, sources[name]))
+        return False
+
+    # On small crops, threads only take turns at Python's lock, which is slower than one thread.
+    quick = all(map(is_quick, list(sources)[:: -(-len(sources) // SAMPLE)]))
+    squares = map(face_of, sources) if quick else map_in_order(face_of, sources)
     for square, missed in track(squares, "Reading pictures, once", len(sources)):
         file.write(square.transpose(1, 2, 0).tobytes())
         faceless.append(missed)

@@ -57,7 +57,7 @@ class Tree:
         pending = [(0, len(self.order), np.arange(count), np.zeros(count, np.float32), everywhere)]
         while pending:
             start, end, rows, gaps, box = pending.pop()  # the gaps are squared distances to the box
-            if not (count := rows.searchsorted(end) if one_way else len(rows)):
+            if not (count := int(rows.searchsorted(end)) if one_way else len(rows)):
                 continue
             rows, gaps = rows[:count], gaps[:count]
             if (start, end) not in self.cuts:

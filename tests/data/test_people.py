@@ -81,6 +81,12 @@ def test_a_users_pattern(tmp_path, form, pattern):
     assert not lie_on_one_side(load(tmp_path), owners.get)
 
 
+def test_a_pattern_reaches_into_the_folders(tmp_path):
+    write_pictures(tmp_path, in_folders(*(f"{y}/{who}/day" for y in "ab" for who in "uvwx"), count=2))
+    samples = load(tmp_path, people="PERSON/*/*").samples
+    assert samples.groups["person"].tolist() == [name.split("/")[1] for name in samples.ids]
+
+
 def test_a_pattern_needs_no_quotes_for_hydra(tmp_path):
     owners = write_named(tmp_path / "in", "x{who:02}{n}")
     run = train(tmp_path, *TINY_CNN, "data=folder", f"data.path={tmp_path / 'in'}", "data.people=*/?@@*")
