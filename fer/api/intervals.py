@@ -1,5 +1,6 @@
 """Reads the user's own table of intervals: the trials, scenes or questions of a recording."""
 
+import itertools
 import math
 import os
 import re
@@ -37,6 +38,8 @@ NAME = (
     "annotation",
 )
 VIDEO = ("source", "video", "file", "filename", "recording", "path")
+TOTALS = ("total", "sum")  # a spreadsheet's last row, if it adds up the others
+THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 CLOCK = re.compile(r"(?:0 days )?(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
 
 
@@ -64,11 +67,20 @@ def _read(path: Path) -> list[Interval]:
         [_headings(words, units) for words in (STARTS, ENDS, LENGTHS)]
         for units in (IN_SECONDS, IN_MILLISECONDS)
     )
-    required = [in_seconds[0] + in_milliseconds[0]]
+    required, optional = [in_seconds[0] + in_milliseconds[0]], [*in_seconds, *in_milliseconds, NAME, VIDEO]
+    rows = list(itertools.islice(read_columns(path, required, optional, setting=None), MOST_INTERVALS + 1))
+    if not 0 < len(rows) <= MOST_INTERVALS:
+        raise FerError(
+            f"{path} has {'too many' if rows else 'no'} intervals. Give from 1 to {MOST_INTERVALS:,}."
+        )
+    commas = [(place, cell) for place, cells in rows for cell in cells[:-2] if "," in cell]
+    if commas and all(THOUSANDS.fullmatch(cell) for _, cell in commas):
+        place, cell = commas[0]
+        raise FerError(
+            f"{place}: '{cell}' could be {cell.replace(',', '')} or {cell.replace(',', '.')}. Write it so."
+        )
     intervals: list[Interval] = []
-    for place, cells in read_columns(
-        path, required, [*in_seconds, *in_milliseconds, NAME, VIDEO], setting=None
-    ):
+    for place, cells in rows:
         _, *times, name, video = cells
         start, end, length = (_seconds(times[at], times[at + 3], place) for at in range(3))
         if start is None or (end is None and length is None):
@@ -78,11 +90,9 @@ def _read(path: Path) -> list[Interval]:
                 f"{place}: the interval ends at {end:g} s, which is not after its start at {start:g} s."
             )
         intervals.append(Interval(name or str(len(intervals) + 1), start, end, video))
-        if len(intervals) > MOST_INTERVALS:
-            raise FerError(f"{path} has more than {MOST_INTERVALS:,} intervals. Split it.")
-    if not intervals:
-        raise FerError(f"{path} has no intervals under its header.")
-    return intervals
+    *others, last = intervals
+    summed = last.name.casefold() in TOTALS and math.isclose(last.end, sum(one.end for one in others))
+    return others if summed else intervals
 
 
 def _headings(words: Names, units: Names) -> Names:

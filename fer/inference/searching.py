@@ -37,14 +37,19 @@ def _marked(frames: Iterable[Frame]) -> Iterator[tuple[Frame, bool]]:
 def _with_guides(
     answers: Iterable[tuple[Frame, list[Face] | None]],
 ) -> Iterator[tuple[Frame, list[Face], bool]]:
-    """Where a face has come or gone between two searches, the frames between get no guide."""
+    """The frames between two searches get no guide if a face has come, gone or changed its size."""
     before: list[Face] = []
     between: list[Frame] = []
     for frame, faces in answers:
         if faces is None:
             between.append(frame)
             continue
-        yield from ((one, before if len(before) == len(faces) else [], False) for one in between)
+        yield from ((one, before if _alike(before, faces) else [], False) for one in between)
         before, between = faces, []
         yield frame, faces, True
     yield from ((one, [], False) for one in between)
+
+
+def _alike(before: Sequence[Face], after: Sequence[Face]) -> bool:
+    pairs = zip(before, after, strict=False)
+    return len(before) == len(after) and all(math.isclose(a.box[2], b.box[2], rel_tol=0.08) for a, b in pairs)

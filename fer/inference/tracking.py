@@ -47,18 +47,22 @@ class Person:
     lately: deque[Sighting] = field(default_factory=lambda: deque(maxlen=6))  # the last few frames
     in_view: bool = True
     speed: complex = 0
-    liveliness: float | None = None  # how much the look has lately changed from frame to frame
+    liveliness: float = 0.45  # how much the look has lately changed from frame to frame; at first, a guess
     successor: Person | None = None  # the first newcomer in this place since this one was last seen
     predecessor: Person | None = None  # who was in this place just before this one came
     cover: Person | None = None  # behind whom this one went out of view
     same_as: Person | None = None
     number: int | None = None
 
+    @property
+    def brief(self) -> bool:
+        return self.last.time - self.first < GLITCH_SECONDS
+
     def see(self, now: Sighting) -> None:
         if self.looks and (seconds := now.time - self.last.time) > 0:
             self.speed += ((now.place - self.last.place) / seconds - self.speed) * min(seconds / 0.2, 1)
         if self.looks and self.in_view:
-            self.liveliness = max(self.unlike(now), 0.8 * (self.liveliness or 0))
+            self.liveliness = max(self.unlike(now), 0.8 * self.liveliness)
         if not self.looks or now.time - self.looks[-1].time >= SECONDS_BETWEEN_LOOKS:
             self.looks.append(now)
         self.lately.append(now)
@@ -84,8 +88,7 @@ class Person:
         ):
             limit = HALF_HIDDEN
         elif self.in_view and distance <= REACH:
-            liveliness = min(0.15 + 2 * seconds, 0.45) if self.liveliness is None else self.liveliness
-            limit = min(max(0.3 + 2 * liveliness, ALIKE), MOVED)
+            limit = min(max(0.3 + 2 * self.liveliness, ALIKE), MOVED)
         elif distance <= REACH * (1 + min(seconds, 1)) and self.successor in (None, newcomer):
             limit = MOVED if seconds <= GLITCH_SECONDS else RETURNED
         return unlike + PLACE_WEIGHT * min(distance, 2 * REACH) if unlike <= limit else math.inf
@@ -111,6 +114,8 @@ class Tracker:
         for person, now in zip(seen, sightings, strict=True):
             if not person.looks:
                 _displace(person, lost)
+            elif not person.in_view:
+                _take_back(person, lost)
             person.see(now)
         for person in lost:
             if person.in_view:
@@ -132,6 +137,17 @@ def _displace(newcomer: Person, lost: Sequence[Person]) -> None:
                 newcomer.predecessor = person
 
 
+def _take_back(returned: Person, lost: Sequence[Person]) -> None:
+    """A newcomer who gives the place straight back was only a bad view of its owner."""
+    for other in lost:
+        if other.predecessor is returned and other.number is None:
+            if returned.unlike(other.last) <= MOVED:
+                other.same_as = returned
+                returned.looks.append(other.last)
+            elif other.brief:
+                other.same_as = returned
+
+
 def _or_lost_one(newcomer: Person, lost: Sequence[Person]) -> Person:
     """A face that comes into view, or turns round, looks like itself only a few frames later."""
     gone = [one for one in lost if one.last.time < newcomer.first and not one.same_as]
@@ -147,11 +163,9 @@ def _really(person: Person) -> Person:
     """Follow a newcomer to whoever they proved to be."""
     while person.same_as:
         person = person.same_as
-    if person.number is None and person.predecessor and person.last.time - person.first < GLITCH_SECONDS:
-        came_back = person.predecessor.last.time > person.last.time
-        if came_back or person.last.score < CLEAR_SCORE:
-            person.predecessor = _really(person.predecessor)  # so that a run of such frames makes no chain
-            return person.predecessor
+    if person.number is None and person.predecessor and person.brief and person.last.score < CLEAR_SCORE:
+        person.predecessor = _really(person.predecessor)  # so that a run of such frames makes no chain
+        return person.predecessor
     return person
 
 

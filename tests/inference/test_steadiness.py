@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fer
+from fer.imaging.network import Network
 from fer.inference import Face, Recogniser
 from fer.inference.frames import Frame
 from fer.inference.smoothing import smoothed
-from tests.inference.standins import GREEN, RED, scene, write_video
+from tests.inference.standins import GREEN, RED, scene, write_colour_model, write_video
 
 
 def steadied(shares, rate):
@@ -66,6 +67,24 @@ def test_raw_frames_are_the_answers_for_pictures(predict, model, tmp_path):
     wanted = fer.predict(frames, model, detect=False).filter(like="p_")
     np.testing.assert_allclose(predict(path, "--no-detect", "--raw")[0].filter(like="p_"), wanted)
     assert set(predict(path, "--no-detect")[0]["expression"]) == {"red"}
+
+
+def test_a_face_that_comes_or_goes_between_two_searches_is_in_every_frame(
+    patch_finder, tmp_path, monkeypatch
+):
+    def look(network, picture):
+        searches.append(picture.shape[:2] == (240, 320))
+        return usual(network, picture)
+
+    searches, usual = [], Network.look
+    monkeypatch.setattr(Network, "look", look)
+    model = write_colour_model(tmp_path / "m.onnx", level=True)
+    pictures = [
+        scene((20 + step, 30, 60, RED), *[(200, 99, 50, GREEN)] * (10 <= step < 23)) for step in range(60)
+    ]
+    rows = fer.predict(write_video(tmp_path / "a.mkv", pictures, range(0, 2400, 40)), model)
+    assert rows[rows["face"] == 1]["frame"].tolist() == list(range(10, 23)) and sum(searches) < 30
+    np.testing.assert_allclose(rows[rows["face"] == 0]["x"].astype(int), 20 + np.arange(60), atol=2)
 
 
 def portrait(person):

@@ -125,6 +125,7 @@ def test_users_text_stays_text(patch_finder, tmp_path, monkeypatch):
         "name,from,to\ntrial,1:01.5,0:01:15\n",
         "Begin Time - hh:mm:ss.ms,Begin Time - msec,End Time - msec,Name\n00:01:01.500,61500,75000,trial\n",
         "video,name,start,end\nTalk,trial,61.5,75\nother.mp4,trial,0,1\nalk.mp4,trial,0,1\n",
+        "name,start,end\ntrial,61.5,75\nTotal,61.5,75\n",
         None,
     ],
 )
@@ -146,8 +147,9 @@ def test_intervals_as_people_write_them(tmp_path, text):
         ("name,start,end\na,5,5\n", "row 2.*not after its start"),
         ("name,start,end\na,soon,5\n", "'soon' is not a time"),
         ("name,start,end\na,1,nan\n", "not a time"),
+        ('name,start (ms),end (ms)\na,0,"1,500"\n', "1500 or 1.500"),
         ("name,start\na,1\n", "an end or a duration"),
-        ("name,start,end\n", "no intervals|no rows"),
+        ("name,start,end\n", "no intervals"),
         ("a,b\n1,2\n", "start"),
         ("video,start,end\nother.mp4,0,1\n", "not among the inputs: other.mp4"),
     ],
