@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from fer.analysis.intervals import accuracy_interval
 from fer.runs.groups import Group, Model
 from fer.runs.predictions import Predictions
-from fer.runs.summary import Over, Summary, spread
+from fer.runs.summary import Over, Summary, seen, spread
 
 
 @dataclass(frozen=True)
@@ -29,18 +28,17 @@ class Standing:
 
     @classmethod
     def of(cls, summary: Summary, group: Group) -> Standing:
-        model, hits, seen = summary.model, [], 0
+        model, hits, leaked = summary.model, [], 0
         for runs in map(model.runs_on, model.folds):
             hits.append(np.mean([model.tests[run].hits for run in runs], axis=0))
-            ids = {name for run in runs for name in run.metrics.seen_test_ids}
-            seen += int(pd.Index(model.tests[runs[0]].ids).isin(ids).sum())
+            leaked += int(seen(runs, model.tests[runs[0]]).sum())
         overs: tuple[Over, ...] = ("folds", "seeds")
         return cls(
             summary,
             accuracy_interval(hits, [group.test_clusters(fold) for fold in model.folds]),
             {over: spread(model, lambda run: model.tests[run].accuracy, over).deviation for over in overs},
             sum(map(len, hits)),
-            seen,
+            leaked,
         )
 
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from fer.errors import FerError
 from fer.files import write_json
@@ -14,7 +13,7 @@ from fer.runs import layout
 from fer.runs.clusters import Fold
 from fer.runs.groups import Group, Model
 from fer.runs.predictions import Predictions
-from fer.runs.summary import Spread
+from fer.runs.summary import Spread, seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +30,12 @@ class Members:
         return cls(
             models,
             {fold: [model.predictions(fold) for model in models] for fold in group.folds},
-            {fold: np.array([_seen(model, fold) for model in models]) for fold in group.folds},
+            {
+                fold: np.array(
+                    [seen(model.runs_on(fold), model.runs_on(fold)[0].predictions) for model in models]
+                )
+                for fold in group.folds
+            },
         )
 
     def subset(self, positions: Sequence[int]) -> Members:
@@ -40,11 +44,6 @@ class Members:
             {fold: [parts[at] for at in positions] for fold, parts in self.predictions.items()},
             {fold: marks[list(positions)] for fold, marks in self.seen.items()},
         )
-
-
-def _seen(model: Model, fold: Fold) -> np.ndarray:
-    runs = model.runs_on(fold)
-    return pd.Index(runs[0].predictions.ids).isin({one for run in runs for one in run.metrics.seen_test_ids})
 
 
 @dataclass(frozen=True, eq=False)

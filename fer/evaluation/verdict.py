@@ -15,7 +15,8 @@ def verdict(comparison: Comparison) -> list[str]:
     best, *others = comparison.standings
     rivals = [one for one in others if one.model.folds == best.model.folds]
     tied = [one.model.name for one in (best, *rivals) if best.accuracy - one.accuracy < 1e-12]
-    score = f"{best.accuracy:.2%} on test (95% interval {best.interval[0]:.1%} to {best.interval[1]:.1%})"
+    interval = f"95% interval {best.interval[0]:.1%} to {best.interval[1]:.1%}"
+    score = f"{best.accuracy:.2%} on test ({'; '.join([*_basis(best, comparison.repeats), interval])})"
     if tied[1:]:
         names = f"{len(tied)} models" if len(tied) > MOST_NAMED else listed(tied)
         headline, rest = f"{names} tie at {score}", _choice(comparison, tied)
@@ -31,7 +32,6 @@ def verdict(comparison: Comparison) -> list[str]:
     return [
         f"{headline}.",
         *_leak(comparison, best),
-        *_basis(best, comparison.repeats),
         *rest,
         *_ensemble(comparison),
     ]
@@ -54,8 +54,8 @@ def _leak(comparison: Comparison, best: Standing) -> list[str]:
 def _basis(best: Standing, repeats: str) -> list[str]:
     folds, seeds = best.model.folds, len(best.model.by_seed())
     over = [f"{count} {noun}" for count, noun in ((len(folds), "folds"), (seeds, repeats)) if count > 1]
-    sentences = [f"The score of {best.model.name} is the mean of {listed(over)}."] if over else []
-    return sentences + [f"Only fold {folds[0]} was tested."] * (len(folds) == 1 and folds[0] is not None)
+    alone = [f"fold {folds[0]} only"] * (len(folds) == 1 and folds[0] is not None)
+    return alone + ([f"mean of {listed(over)}"] if over else [])
 
 
 def _lead(comparison: Comparison, best: Standing, second: Standing) -> list[str]:
@@ -65,7 +65,8 @@ def _lead(comparison: Comparison, best: Standing, second: Standing) -> list[str]
     seeded = test.p_seeds is not None
     real = test.significant and test.lead > 0 and (seeded or test.only_first > test.only_second)
     sentences = [
-        f"It leads {second.model.name} by {points(best.accuracy - second.accuracy)}, which "
+        f"{'That model' if best.seen else 'It'} leads {second.model.name} by "
+        f"{points(best.accuracy - second.accuracy)}, which "
         f"{'is more than' if real else 'cannot be told from'} the noise of the test samples"
         f"{' and the seeds' * seeded} (corrected p = {p_text(test.p_corrected)})."
     ]

@@ -120,7 +120,7 @@ class Prose:
 
 
 # A list holds blocks that stand side by side where the page is wide enough.
-type Block = str | Table | Figure | Prose | list[Figure] | list[Matrix]
+type Block = str | Table | Figure | Prose | list[Figure] | list[Matrix] | list[Table]
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def _chart(
     title: str,
     draw: Callable[[Axes], None],
     height: float,
-    left: float = 0.55,
+    left: float = 0.62,
     bottom: float = 0.42,
     top: float = 0.06,
 ) -> Figure:

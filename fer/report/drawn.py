@@ -17,7 +17,7 @@ from fer.report.pictures import face, png
 def sections(comparison: Comparison, details: Details) -> list[Section]:
     found = [_errors(comparison, details), _curves(comparison, details), _calibration(comparison, details)]
     found += [heat_maps(details.heat_maps)] if details.heat_maps else []
-    return found + ([_audit(details.audit, len(comparison.group.folds))] if details.audit else [])
+    return found + ([_audit(details.audit, comparison)] if details.audit else [])
 
 
 def intervals(comparison: Comparison, details: Details) -> Figure:
@@ -35,7 +35,7 @@ def _errors(comparison: Comparison, details: Details) -> Section:
         shares = own.confusion / own.confusion.sum(axis=1, keepdims=True).clip(1)
         rows = [[one, *row] for one, row in zip(classes, own.confusion.tolist(), strict=True)]
         title = f"Confusion of {name}"
-        caption = f"{title}{', first seed' * seeded}, in percent of each true class."
+        caption = f"In percent of each true class{', for the first seed' * seeded}."
         figure = charts.confusion(title, classes, 100 * shares, caption, in_paper=not matrices)
         matrices.append(
             Matrix(
@@ -49,16 +49,11 @@ def _errors(comparison: Comparison, details: Details) -> Section:
             f" From here on, the report covers the first {len(matrices)} of {models} models: report.models= "
             "says how many."
         )
+    mistakes = [_mistakes(name, own) for name, own in details.errors.items() if len(own.mistakes)]
+    galleries = [one for one in mistakes if isinstance(one, Gallery)]
+    recall = Table("Recall by class", ["Model", *classes], recalls, "In percent.", in_paper=True)
     return Section(
-        "Errors",
-        [
-            Table(
-                "Recall by class", ["Model", *classes], recalls, "Recall by class, in percent.", in_paper=True
-            ),
-            lead,
-            matrices,
-            *(_mistakes(name, own) for name, own in details.errors.items() if len(own.mistakes)),
-        ],
+        "Errors", [recall, lead, matrices, *galleries, [one for one in mistakes if one not in galleries]]
     )
 
 
@@ -157,7 +152,7 @@ def ensembles(comparison: Comparison, survey: EnsembleSurvey) -> Section:
     return Section("Ensembles", blocks)
 
 
-def _audit(audit: Audit, folds: int) -> Section:
+def _audit(audit: Audit, comparison: Comparison) -> Section:
     counts = {
         "Samples": audit.samples,
         "Samples left out for missing values": audit.unusable or None,
@@ -169,9 +164,14 @@ def _audit(audit: Audit, folds: int) -> Section:
     }
     for (split, cause), leaked in audit.leaks.items():
         counts[f"{'Test' if split == 'test' else 'Validation'} samples with {cause} in training"] = leaked
+    counts["Test samples seen in training, for any cause"] = max(one.seen for one in comparison.standings)
+    folds = len(comparison.group.folds)
     caption = f"Over the {folds} folds that were run. " * (folds > 1)
-    caption += "One sample can have several causes. The ranking gives the accuracy without any of them."
+    caption += "One sample can have several causes. Unseen accuracy leaves out those of the last row."
     if audit.blanks is not None:
-        caption += f" A near copy correlates above {NEAR}, as it is or mirrored, in grey at 48×48."
+        caption += (
+            f" A near copy correlates above {NEAR}, as it is or mirrored, in grey at 48×48. The last row "
+            "also counts pictures that were scaled or cut again."
+        )
     findings: list[list[Cell]] = [[name, count] for name, count in counts.items() if count is not None]
     return Section("Audit", [Table("Audit", ["Finding", "Count"], findings, caption)])

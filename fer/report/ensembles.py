@@ -38,7 +38,7 @@ def scores_table(comparison: Comparison, ensembles: Sequence[Ensemble]) -> Table
         }
         for one in ensembles
     ]
-    caption = "Ensembles, which mix their members' probabilities."
+    caption = "Each mixes its members' probabilities."
     if any(model.by_seed()[1:] for model in ensembles[0].members.models):
         caption += f" A member with several {comparison.repeats} joins as their average."
     if ensembles[0].method == "weighted" and comparison.group.has_validation:

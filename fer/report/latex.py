@@ -1,26 +1,27 @@
 """Tables and prose as LaTeX that needs no package, and that fits one column of a two-column page."""
 
 import re
-import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fer.report.blocks import Cell, Number, Prose, Table
 
 COLUMN = 218  # points: the narrowest of the usual styles
-GAP = 5  # points between two columns
+GAP = 5  # the least points between two columns
 SIZES = (8, 7)  # points
-ROOMY_TEXT, LEAST_TEXT = 10, 7  # ems, to which a column of text may be wrapped
+LEAST_TEXT = 7  # ems, to which a column of text may be wrapped
 # The widths of Computer Modern's letters at 7 points, in ems and rounded up. Times is narrower.
 WIDTHS = {
     "il.,:;'![]| ": 0.34,
-    "fjrst()-": 0.46,
-    "mwMW%=+±×@<>&#": 0.96,
+    "fjrst()-_": 0.46,
+    "bdhnpu": 0.63,
     "ABCDEFGHKLNOPQRSTUVXYZ": 0.82,
-    "_": 0.42,
+    "mwMW%=+±×@<>&#": 0.96,
 }
 WIDTH_OF = {letter: width for letters, width in WIDTHS.items() for letter in letters}
 BREAKS = re.compile(r"(?<=[_=/,])(?=\S)|(?<=\.)(?=[a-z])")  # where a long name may go on to the next line
+SETTINGS = re.compile(r"(?: \S+=\S+)+(?: etc\.)?")  # in a model's name
+NOTE = "\0"  # before a note's letter, until that is raised
 ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # or a row's end would take them as its options
@@ -40,7 +41,7 @@ ESCAPES = str.maketrans(
 
 
 def escaped(text: str) -> str:
-    """Names such as `augment.flip=false` may break, though not by hyphens."""
+    """For running text, in which a name such as `test_flip=false` may break."""
     return r"\allowbreak{}".join(part.translate(ESCAPES) for part in re.split(r"(?<=[_=/])(?=\S)", text))
 
 
@@ -58,105 +59,111 @@ class Column:
     cells: list[Cell]
     text: bool
 
-    @property
-    def natural(self) -> float:
-        """Its width in ems, if only its heading wraps."""
-        return max(map(_ems, [*_words(self.heading), *map(_shown, self.cells)]))
-
-    def at_most(self, ems: float) -> float:
-        return min(self.natural, max(ems, *map(_ems, _words(self.heading)))) if self.text else self.natural
+    def width(self, text: float) -> float:
+        """In ems, if its heading wraps, and its text at that width."""
+        heading, cells = max(map(_ems, _words(self.heading))), max(_ems(_shown(cell)) for cell in self.cells)
+        return max(heading, min(cells, text) if self.text else cells)
 
 
-def as_latex(table: Table) -> str:
-    """Shrink the type, then wrap the text, and at last stack the columns that still do not fit."""
+def as_latex(table: Table, letters: dict[str, str]) -> str:
+    """To fit, shrink the type, move names' settings into notes, wrap the text, and at last stack the columns.
+
+    `letters` gathers the notes' marks, so that a model has the same one in every table.
+    """
     rows = table.rows[: table.shown]
     columns = [
         Column(name, [row[at] for row in rows], table.is_text(at)) for at, name in enumerate(table.headings)
     ]
-    size = SIZES[0] if _fits(columns, SIZES[0], ROOMY_TEXT) else SIZES[1]
-    keys = columns[: table.keys]
-    if not keys and not _fits(columns, size, LEAST_TEXT):  # then only a number can tie the parts of a row
-        keys = [Column("", list(range(1, len(rows) + 1)), text=False)]
-    parts = [keys]
-    for column in columns[table.keys :]:
-        if len(parts[-1]) > len(keys) and not _fits([*parts[-1], column], size, LEAST_TEXT):
-            parts.append(keys)
-        parts[-1] = [*parts[-1], column]
-    body = "\\\\ \\noalign{\\medskip}\n".join(_tabular(part, size) for part in parts)
-    if parts[1:]:
-        body = f"\\begin{{tabular}}{{@{{}}l@{{}}}}\n{body}\\end{{tabular}}%\n"
-    font = rf"\fontsize{{{size}}}{{{size + 1.5}}}\selectfont\renewcommand{{\arraystretch}}{{1.2}}"
-    return rf"{{{font}\setlength{{\tabcolsep}}{{{GAP / 2}pt}}%" + f"\n{body}}}%\n"
+    notes: dict[str, str] = {}
+    if not _fits(columns, SIZES[-1], COLUMN):
+        columns = [
+            replace(one, cells=[_noted(cell, letters, notes) for cell in one.cells]) for one in columns
+        ]
+    size = next((size for size in SIZES if _fits(columns, size, COLUMN)), SIZES[-1])
+    parts = [_tabular(part, size) for part in _stack(columns[: table.keys], columns[table.keys :], size)]
+    if notes:
+        parts.append(
+            " ".join(rf"\textsuperscript{{{mark}}}{escaped(text)}" for mark, text in sorted(notes.items()))
+        )
+    font = rf"\fontsize{{{size}}}{{{size + 1.5}}}\selectfont\raggedright"
+    spacing = rf"\renewcommand{{\arraystretch}}{{1.2}}\setlength{{\tabcolsep}}{{{GAP / 2}pt}}"
+    body = "\\par\\smallskip\n".join(parts)
+    return f"\\noindent\\begin{{minipage}}{{\\linewidth}}{font}\n{spacing}\n{body}\n\\end{{minipage}}%\n"
+
+
+def _noted(cell: Cell, letters: dict[str, str], notes: dict[str, str]) -> Cell:
+    def mark(settings: re.Match[str]) -> str:
+        turn, letter = divmod(len(letters), 26)
+        own = letters.setdefault(settings[0], chr(ord("a") + letter) * (turn + 1))
+        notes[own] = settings[0].strip()
+        return NOTE + own
+
+    return SETTINGS.sub(mark, cell) if isinstance(cell, str) and not isinstance(cell, Number) else cell
 
 
 def _fits(columns: Sequence[Column], size: int, text: float) -> bool:
-    return size * sum(column.at_most(text) for column in columns) + GAP * (len(columns) - 1) <= COLUMN
+    return size * sum(column.width(text) for column in columns) + GAP * (len(columns) - 1) <= COLUMN
+
+
+def _stack(keys: list[Column], others: list[Column], size: int) -> list[list[Column]]:
+    """The fewest parts that fit, of nearly equal size, each with the columns that name the rows."""
+    for count in range(1, len(others) + 1):
+        if count > 1 and not keys:
+            keys = [Column("", list(range(1, len(others[0].cells) + 1)), text=False)]
+        parts = [
+            keys + others[at * len(others) // count : (at + 1) * len(others) // count] for at in range(count)
+        ]
+        if all(_fits(part, size, LEAST_TEXT) for part in parts):
+            break
+    return parts if others else [keys]
 
 
 def _tabular(columns: Sequence[Column], size: int) -> str:
     text = next((ems for ems in range(COLUMN // size, 2, -1) if _fits(columns, size, ems)), 2)
-    widths = [column.at_most(text) for column in columns]
-    spare = (COLUMN - GAP * (len(columns) - 1)) / size - sum(widths)
-    headings = []
+    widths = [column.width(text) for column in columns]
+    spare, headings = (COLUMN - GAP * (len(columns) - 1)) / size - sum(widths), []
     for column, width in zip(columns, widths, strict=True):
-        extra = max(0, _ems(column.heading) - width)
-        if extra <= spare:
-            spare, width = spare - extra, width + extra
-        headings.append(_stacked(_lines(_words(column.heading), width), column.text, "b"))
+        extra = _ems(column.heading) - width
+        extra *= 0 < extra <= spare  # a heading keeps to one line while there is room
+        spare -= extra
+        headings.append(_wrapped(column.heading, width + extra, column.text, "b"))
     cells = [
-        [_cell(cell, column.text, width) for cell in column.cells]
-        for column, width in zip(columns, widths, strict=True)
+        [_cell(cell, one.text, width) for cell in one.cells]
+        for one, width in zip(columns, widths, strict=True)
     ]
     head, *body = (" & ".join(row) + r" \\" for row in (headings, *zip(*cells, strict=True)))
     alignment = "".join("l" if column.text else "r" for column in columns)
-    lines = [rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"\hline", head, r"\hline", *body, r"\hline"]
-    return "\n".join([*lines, r"\end{tabular}%"]) + "\n"
+    opening = rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{alignment}@{{}}}}"
+    return "\n".join([opening, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular*}"])
 
 
 def _cell(cell: Cell, text: bool, width: float) -> str:
-    shown = _shown(cell)
-    if isinstance(cell, Number):
-        return shown.translate(ESCAPES).replace(r" $\pm$ ", r"\,$\pm$\,").replace("-", "$-$")
-    pieces = [
-        piece for word in _words(shown) for piece in ([word] if _ems(word) <= width else _split(word, width))
-    ]
-    return _stacked(_lines(pieces, width), text, "t")
-
-
-def _split(word: str, width: float) -> list[str]:
-    pieces = BREAKS.split(word)
-    return [
-        part
-        for piece in pieces
-        for part in (
-            [piece] if _ems(piece) <= width else textwrap.wrap(piece, int(width), drop_whitespace=False)
-        )
-    ]
+    if not isinstance(cell, Number):
+        return _wrapped(_shown(cell), width, text, "t")
+    number = cell.translate(ESCAPES).replace(r" $\pm$ ", r"\,$\pm$\,")
+    return re.sub("^-", "$-$", number)
 
 
 def _words(text: str) -> list[str]:
     """Each with the space before it, so that joining them gives the text."""
-    return [
-        part
-        for word in re.split(r"(?= [^%])", text)
-        for part in (BREAKS.split(word) if _ems(word) > 8 else [word])
-    ]
+    words = re.split(r"(?= [^%])", text)
+    return [part for word in words for part in (BREAKS.split(word) if _ems(word) > LEAST_TEXT else [word])]
 
 
-def _lines(pieces: Sequence[str], width: float) -> list[str]:
+def _wrapped(text: str, width: float, left: bool, edge: str) -> str:
     lines = [""]
-    for piece in pieces:
-        if lines[-1] and _ems(lines[-1] + piece) > width + 1e-6:
-            lines.append("")
-        lines[-1] += piece
-    return [line.strip().translate(ESCAPES) for line in lines]
-
-
-def _stacked(lines: Sequence[str], text: bool, edge: str) -> str:
-    if len(lines) == 1:
-        return lines[0]
-    stack = r"\\[-.25em]".join(lines)
-    return rf"\begin{{tabular}}[{edge}]{{@{{}}{'l' if text else 'r'}@{{}}}}{stack}\end{{tabular}}"
+    for word in _words(text):
+        for piece in [word] if _ems(word) <= width else re.findall(f"(?s).(?:{NOTE}[a-z]+)?", word):
+            if lines[-1] and _ems(lines[-1] + piece) > width + 1e-6:
+                lines.append("")
+            lines[-1] += piece
+    stack = r"\\[-.25em]".join(line.strip().translate(ESCAPES) for line in lines)
+    stack = re.sub(f"{NOTE}([a-z]+)", r"\\textsuperscript{\1}", stack)
+    return (
+        rf"\begin{{tabular}}[{edge}]{{@{{}}{'l' if left else 'r'}@{{}}}}{stack}\end{{tabular}}"
+        if lines[1:]
+        else stack
+    )
 
 
 def _shown(cell: Cell) -> str:
@@ -164,7 +171,4 @@ def _shown(cell: Cell) -> str:
 
 
 def _ems(text: str) -> float:
-    return sum(
-        WIDTH_OF.get(letter, 0.63 if letter in "bdhnpu" else 0.57)
-        for letter in text.strip().replace(" ± ", " ±")
-    )
+    return sum(WIDTH_OF.get(letter, 0.57) for letter in text.strip().replace(" ± ", " ±").replace(NOTE, ""))

@@ -46,26 +46,27 @@ def _write_files(chapters: Sequence[Chapter], folder: Path) -> dict[Part, dict[s
     files: dict[Part, dict[str, str]] = {}
     stems = Counter[str]()
     for chapter in chapters:
+        letters: dict[str, str] = {}
         for part in chapter.parts:
             stem = f"{slug(chapter.title)[:60]}_{slug(part.title)}".lower()
             stems[stem] += 1  # two names can differ only in what a file's name leaves out
             stem += f"--{stems[stem]}" * (stems[stem] > 1)
             files[part] = {}
-            for (subfolder, suffix), content in _contents(part).items():
+            for (subfolder, suffix), content in _contents(part, letters).items():
                 (folder / subfolder).mkdir(exist_ok=True)
                 files[part][suffix] = f"{subfolder}/{stem}.{suffix}"
                 (folder / files[part][suffix]).write_bytes(content)
     return files
 
 
-def _contents(part: Part) -> dict[tuple[str, str], bytes]:
+def _contents(part: Part, letters: dict[str, str]) -> dict[tuple[str, str], bytes]:
     match part:
         case Figure():
             return {("figures", suffix): content for suffix, content in part.files.items()}
         case Prose():
             return {("text", "tex"): prose_as_latex(part).encode()}
-    tables = {("tables", "csv"): as_csv(part).encode(), ("tables", "tex"): as_latex(part).encode()}
-    return tables | (_contents(part.figure) if isinstance(part, Matrix) else {})
+    tables = {("tables", "csv"): as_csv(part).encode(), ("tables", "tex"): as_latex(part, letters).encode()}
+    return tables | (_contents(part.figure, letters) if isinstance(part, Matrix) else {})
 
 
 def _embedded(content: bytes, format: str) -> str:

@@ -62,7 +62,7 @@ def _spread_note(comparison: Comparison) -> str:
     if spreads[0].over == "folds":
         return f"Mean ± standard deviation over {len(folds)} folds."
     seeds = sorted({len(one.model.whole_seeds(one.model.folds)) for one in spreads})
-    lone = "; a row without it has one" * (len(spreads) < len(comparison.summaries))
+    lone = ", where a model has several" * (len(spreads) < len(comparison.summaries))
     return f"{note}± is the standard deviation over {listed(seeds, 'or')} {comparison.repeats}{lone}."
 
 
@@ -126,13 +126,13 @@ def ablation(comparison: Comparison) -> Section:
             | {
                 "Val %": percentage(one.summary.val.mean),
                 "Test %": plus_minus(one.summary.test),
-                "UAR %": plus_minus(one.summary.uar),
+                "UAR %": percentage(one.summary.uar.mean),
                 "Change": percentage(one.change, sign="+"),
             }
             for one in variants
         ]
         caption = (
-            f"The settings in which the variants of {name} differ. The change is in points of test accuracy, "
+            f"The first columns hold the settings that differ. The change is in points of test accuracy, "
             f"from the first row. {_spread_note(comparison)}"
         )
         tables.append(Table.of(f"Ablation of {name}", rows, caption.strip(), in_paper=True, keys=0))

@@ -34,7 +34,7 @@ SHAPES = {
     "c": "C = {}",
 }
 SCHEDULES = {
-    "constant": "a constant rate",
+    "constant": "no schedule",
     "linear": "a linear warm-up and decay",
     "cosine": "a linear warm-up and cosine decay",
     "plateau": "a rate that halves when the loss stalls",
@@ -68,9 +68,9 @@ def hardware_of(runs: Sequence[Run]) -> str:
 
 def recipe(name: str, variants: Sequence[Model]) -> list[Statement]:
     """Of the variants of one `model=`."""
-    runs, settings = [run for model in variants for run in model.runs], [model.settings for model in variants]
+    settings = [model.settings for model in variants]
     apart = differing(settings)
-    shared = {key.removeprefix("model."): value for key, value in settings[0].items() if key not in apart}
+    shared = _of_model({key: value for key, value in settings[0].items() if key not in apart})
     target = str(shared.get("_target_", ""))
     ours, unknown = (
         target.startswith("fer.models."),
@@ -85,7 +85,7 @@ def recipe(name: str, variants: Sequence[Model]) -> list[Statement]:
         teachers = [PurePath(one).name for one in ([teacher] if isinstance(teacher, str) else teacher)]
         said.append(Statement(f"It is distilled from {listed(teachers)}", ["hinton2015"]))
     if not all(model.deterministic for model in variants):
-        said += _training(shared, runs, ours)
+        said += _training(shared, variants, ours)
         seeds = sorted({tuple(sorted({run.config["seed"] for run in model.runs})) for model in variants})
         counts = sorted(set(map(len, seeds)))
         noun = "seeds" if counts[-1] > 1 else "seed"
@@ -96,20 +96,26 @@ def recipe(name: str, variants: Sequence[Model]) -> list[Statement]:
     return said
 
 
-def _training(shared: dict[str, Any], runs: Sequence[Run], ours: bool) -> list[Statement]:
-    epochs = sorted({run.metrics.epochs for run in runs})
+def _of_model(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key.removeprefix("model."): value for key, value in settings.items()}
+
+
+def _training(shared: dict[str, Any], variants: Sequence[Model], ours: bool) -> list[Statement]:
+    epochs = sorted({run.metrics.epochs for model in variants for run in model.runs})
     sentence = f"Training takes {f'{epochs[0]:,} to ' * bool(epochs[1:])}{counted(epochs[-1], 'epoch')}"
     if size := shared.get("batch_size"):
         sentence += f" in batches of at most {size}"
-    optimiser, cites = _optimiser(shared)
     parts = [
-        optimiser,
         SCHEDULES.get(shared.get("schedule", "")),
         *_phrases({"weight_decay": "weight decay {}"}, shared),
     ]
-    said = [
-        Statement(sentence + (f", with {listed(own)}" if (own := list(filter(None, parts))) else ""), cites)
-    ]
+    said = [Statement(sentence + (f", with {listed(own)}" if (own := list(filter(None, parts))) else ""))]
+    optimisers = dict(_optimiser(_of_model(model.settings)) for model in variants)
+    if len(optimisers) > 2:  # as in a search over the rate
+        optimisers = dict([_optimiser(shared)])
+    if all(optimisers):
+        cites = list(dict.fromkeys(key for keys in optimisers.values() for key in keys))
+        said.append(Statement(f"The optimiser is {', or '.join(optimisers)}", cites))
     # A user's class may have a loss of its own, which its settings do not show.
     if ours and (terms := _phrases({key: text for key, (text, _) in LOSSES.items()}, shared)):
         cites = [cite for key, (_, cite) in LOSSES.items() if cite and shared.get(key)]
@@ -135,7 +141,7 @@ def _optimiser(shared: dict[str, Any]) -> tuple[str, list[str]]:
             return adam[0] + rate, [adam[1]]
         case "muon":
             own = f" at a learning rate of {shared['muon.lr']}" if "muon.lr" in shared else ""
-            return f"Muon{own} for the convolutions, {adam[0]}{rate} for the rest", ["jordan2024", adam[1]]
+            return f"Muon{own} for the convolutions and {adam[0]}{rate} for the rest", ["jordan2024", adam[1]]
         case "sgd":
             return f"SGD{rate}" + "".join(_phrases({"momentum": " and momentum {}"}, shared)), []
     return "", []

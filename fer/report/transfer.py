@@ -27,7 +27,7 @@ def transfer_chapter(transfer: Transfer) -> Chapter:
         return Table(title, ["Trained on", "Model", *columns], rows, caption, in_paper=True, keys=2)
 
     caption = (
-        "on each column's data, in percent, as the mean of a model's runs. A star marks its own held-out "
+        "In percent on each column's data, as the mean of a model's runs. A star marks its own held-out "
         "samples."
     )
     unseen = " Brackets hold the accuracy without the samples that were seen in training."
@@ -39,8 +39,8 @@ def transfer_chapter(transfer: Transfer) -> Chapter:
         Section(
             "Trained on by tested on",
             [
-                matrix("Accuracy", _accuracy, f"Accuracy {caption}{unseen}"),
-                matrix("UAR", lambda one: _starred(one, one.summary.uar.mean), f"UAR {caption}"),
+                matrix("Accuracy", _accuracy, caption + unseen),
+                matrix("UAR", lambda one: _starred(one, one.summary.uar.mean), caption),
             ],
         ),
         Section("What was scored", [*scored, *(f"Left out. {fault}" for fault in transfer.left_out)]),

@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from fer.formatting import percent
 from fer.runs.groups import Group, Model
+from fer.runs.predictions import Predictions
 from fer.runs.reader import Run
 
 type Over = Literal["seeds", "folds"]
@@ -20,6 +23,12 @@ class Spread(NamedTuple):
     def of(cls, values: Iterable[float | None]) -> Spread:
         known = [float(value) for value in values if value is not None]
         return cls(statistics.fmean(known) if known else None, statistics.stdev(known) if known[1:] else None)
+
+
+def seen(runs: Iterable[Run], predictions: Predictions) -> np.ndarray:
+    """Mark the predictions whose sample any of these runs has seen in training."""
+    ids = {name for run in runs for name in run.metrics.seen_test_ids}
+    return np.array([name in ids for name in predictions.ids.tolist()], dtype=bool)
 
 
 def spread_over(group: Group) -> Over:
@@ -66,7 +75,7 @@ class Summary:
             val=spread(model, lambda run: run.predictions.only("val").accuracy, over),
             test=spread(model, lambda run: tests[run].accuracy, over),
             uar=spread(model, lambda run: tests[run].uar, over),
-            unseen=spread(model, lambda run: tests[run].without(run.metrics.seen_test_ids).accuracy, over),
+            unseen=spread(model, lambda run: tests[run].take(~seen([run], tests[run])).accuracy, over),
             macro_f1=spread(model, lambda run: tests[run].macro_f1, over),
             seconds=statistics.fmean(run.metrics.train_seconds for run in model.runs),
             operations=Spread.of(run.metrics.operations for run in model.runs).mean,

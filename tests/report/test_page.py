@@ -145,9 +145,9 @@ def test_every_latex_table_fits_a_narrow_column_with_no_package(faces, folds, tm
     names = [[f"{mark}é{mark}" * count, 1] for mark in string.punctuation for count in (1, 40)]
     wide = [["timm backbone=vit_small_patch14_dinov2.lvd142m etc.", *range(1000, 1020)]]
     tables += [
-        as_latex(Table("Names", ["Name", "Count"], names, shown=99)),
-        as_latex(Table("Wide", ["Model", *(f"class number {n}" for n in range(20))], wide)),
-        as_latex(Table("Unnamed", [f"model.augment.setting_{n}" for n in range(21)], wide, keys=0)),
+        as_latex(Table("Names", ["Name", "Count"], names, shown=99), {}),
+        as_latex(Table("Wide", ["Model", *(f"class number {n}" for n in range(20))], wide), {}),
+        as_latex(Table("Unnamed", [f"model.augment.setting_{n}" for n in range(21)], wide, keys=0), {}),
     ]
     body = "\n\\noindent".join(f"{table}\\par" for table in ["", *tables])
     (tmp_path / "all.tex").write_text(
