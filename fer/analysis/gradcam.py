@@ -68,12 +68,13 @@ def choose_layer(model: nn.Module, network: nn.Module, pixels: Tensor, sides: di
             if _gradients(model, network, name, pixels[:1], torch.zeros(1, dtype=torch.long))[1].any():
                 return name
         return None
-    if not (convolutions := fine_enough(nn.Conv2d)):
+    if not (fine := fine_enough(nn.Conv2d)):
         return None
-    # Inside a residual block, the shortcut would bypass the layer.
-    blocks = tuple(f"{name}." for name in sides if not isinstance(network.get_submodule(name), nn.Sequential))
-    names = [name for name in sides if sides[name] == sides[convolutions[-1]]]
-    return ([name for name in names if not name.startswith(blocks)] or convolutions)[-1]
+    # Inside a residual block, the shortcut would bypass the layer. What holds every convolution is no block.
+    holders = (f"{name}." for name in sides if not isinstance(network.get_submodule(name), nn.Sequential))
+    blocks = tuple(one for one in holders if not all(name.startswith(one) for name in convolutions))
+    names = [name for name in sides if sides[name] == sides[fine[-1]]]
+    return ([name for name in names if not name.startswith(blocks)] or fine)[-1]
 
 
 def grad_cam(

@@ -87,6 +87,11 @@ def test_each_backbone_gets_its_last_layer_that_can_say_where(name, options, sid
     assert usual_layer(timm.create_model(name, **options).eval(), torch.rand(1, 3, side, side)) == expected
 
 
+def test_a_backbone_that_ends_in_maps_is_not_taken_for_one_block():
+    network = nn.Sequential(timm.create_model("test_resnet", num_classes=0, global_pool=""), nn.Flatten())
+    assert usual_layer(network.eval(), torch.rand(1, 3, 48, 48)) == "0.layer2"
+
+
 @torch.no_grad()
 def test_a_transformers_map_is_its_patches_in_their_places():
     torch.manual_seed(0)
