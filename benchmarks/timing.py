@@ -27,10 +27,14 @@ class Timing(NamedTuple):
         return self._asdict() | {"output": lines}
 
 
-def time_python(*arguments: object) -> Timing:
+def time_python(*arguments: object, checkout: Path = ROOT) -> Timing:
+    """Another checkout runs in its own `.venv`."""
     started = time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
+    command = [
+        sys.executable if checkout == ROOT else str(checkout / ".venv/bin/python"),
+        *map(str, arguments),
+    ]
+    with subprocess.Popen(command, cwd=checkout, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout is not None
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)

@@ -1,16 +1,19 @@
 """`predictions.csv`: each held-out sample's probabilities."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from pyarrow import csv
 
 from fer.errors import FerError
 from fer.files import write_text
+
+AS_TEXT = csv.ConvertOptions(column_types=dict.fromkeys(("id", "split", "label"), "string"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,21 +70,6 @@ class Predictions:
     def without(self, ids: Collection[str]) -> Self:
         return self.take(~pd.Index(self.ids).isin(ids))
 
-    def aligned_with(self, other: Predictions) -> Self:
-        """Reorder rows by id and columns by class name. Raise ValueError if the samples differ."""
-        if set(self.classes) != set(other.classes):
-            raise ValueError("their classes differ")
-        rows = pd.Index(self.ids).get_indexer(pd.Index(other.ids))
-        if len(self) != len(other) or (rows < 0).any() or (self.splits[rows] != other.splits).any():
-            raise ValueError("they predict different samples")
-        columns = np.array([self.classes.index(name) for name in other.classes])
-        if (self.labels[rows] != columns[other.labels]).any():
-            raise ValueError("their labels differ")
-        probabilities = self.probabilities[rows][:, columns]
-        return replace(
-            self.take(rows), classes=other.classes, labels=other.labels, probabilities=probabilities
-        )
-
     @classmethod
     def concatenate(cls, parts: Sequence[Predictions]) -> Self:
         names = ("ids", "splits", "labels", "probabilities")
@@ -100,7 +88,10 @@ class Predictions:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            table = pd.read_csv(path, dtype={"id": str, "split": str, "label": str}, keep_default_na=False)
+            with path.open("rb") as file:  # twice as fast as pandas, which tells with hundreds of runs
+                table = csv.read_csv(
+                    file, None, csv.ParseOptions(newlines_in_values=True), AS_TEXT
+                ).to_pandas()
             columns = [column for column in table.columns if column.startswith("p_")]
             classes = tuple(column.removeprefix("p_") for column in columns)
             labels = pd.Index(classes).get_indexer(table["label"])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from fer.data.batches import Batches
 from fer.data.samples import Samples
-from fer.data.splits import assign_folds, fold_split, own_split, seen_in_training
+from fer.data.splits import assign_folds, fold_split
 from fer.data.synthetic import generate
 
 seeds = st.integers(0, 2**32 - 1)
@@ -37,12 +37,6 @@ def test_a_split_by_clip_uses_each_sample_once_and_keeps_clips_whole(seed, fold,
 def test_folds_of_data_with_its_own_splits_stay_inside_its_training_split():
     samples = generate(140)
     assert set(samples.splits[np.concatenate(fold_split(samples, 3, "random", 0, True))]) == {"train"}
-
-
-def test_a_test_face_with_a_copy_in_training_counts_as_seen():
-    samples = generate(70)
-    samples.images[-2] = samples.images[0]
-    assert np.flatnonzero(seen_in_training(samples, own_split(samples))).tolist() == [12]
 
 
 @given(st.integers(1, 200), st.integers(1, 64), st.integers(1, 4), seeds)

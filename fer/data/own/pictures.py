@@ -34,6 +34,8 @@ class PictureFiles(FileDataModule):
         raise NotImplementedError
 
     def source(self) -> object:
+        if self.path.is_file():  # a table may stay the same while its pictures change
+            return object()
         return super().source(), self.options.split_seed, self.fold is None
 
     def read(self) -> Samples:
