@@ -67,6 +67,8 @@ def summarise(
     kept = rows.dropna(subset="time").filter([*NEEDED, "doubt", *(f"p_{name}" for name in classes)])
     if unknown := set(kept["expression"].dropna()) - set(classes):
         raise FerError(f"The rows have no column p_{unknown.pop()}. Keep all the columns of probabilities.")
+    if not pd.to_numeric(numbers := kept["face"].dropna(), errors="coerce").mod(1).eq(0).all():
+        raise FerError(f"The column face must hold whole numbers, not {numbers.iloc[0]!r} and the like.")
     summaries = Summaries(classes, window, read_intervals(intervals))
     summaries.check_intervals(list(kept["source"].unique()))
     for source, video in kept.groupby("source", sort=False):

@@ -15,3 +15,8 @@ class Frame(NamedTuple):
 
 def open_bytes(content: Path | bytes) -> IO[bytes]:
     return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+
+
+def can_reopen(content: Path | bytes) -> bool:
+    """A pipe can be read only once."""
+    return isinstance(content, bytes) or content.is_file()

@@ -15,7 +15,7 @@ from fer.errors import FerError
 from fer.imaging.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES, find_files
 from fer.imaging.pictures import Channels, decode_picture, from_array, from_image
 from fer.inference.animation import moves, open_image, pages_of, read_page
-from fer.inference.frames import open_bytes
+from fer.inference.frames import can_reopen, open_bytes
 
 CAMERA = re.compile(r"camera(?::(\d{1,3}))?")
 JOINED_JPEGS = (".mjpeg", ".mjpg")
@@ -128,7 +128,7 @@ def _file(path: Path, place: Path) -> list[Input]:
     named = Input(
         name, "video" if path.suffix.lower() in VIDEO_SUFFIXES else "picture", place.with_suffix(""), path
     )
-    return _by_content(named, path) if path.is_file() else [named]  # a pipe can be read only once
+    return _by_content(named, path) if can_reopen(path) else [named]
 
 
 def _by_content(named: Input, content: Path | bytes) -> list[Input]:

@@ -129,7 +129,7 @@ class Prediction:
                 self.listener.fault(error)
 
     def _recording(self, source: Input) -> None:
-        timeline, news_at = Timeline(), SECONDS_BETWEEN_NEWS[source.kind]
+        timeline, news_at = Timeline(plotted=bool(self.outputs.plots)), SECONDS_BETWEEN_NEWS[source.kind]
         copy = self.outputs.annotated_copy(source)
         sound = source.file if source.kind == "video" else None
         writer = video_writer(copy, sound, source.name, self.seconds) if copy else nullcontext()

@@ -9,6 +9,7 @@ import av
 import numpy as np
 from av.container import OutputContainer
 
+from fer.inference.frames import can_reopen
 from fer.inference.video import Clock, films_in, open_video
 
 RATE = 48_000
@@ -16,6 +17,8 @@ SLACK = RATE // 20  # samples by which the sound may drift before it is put righ
 
 
 def sound_tracks(content: Path | bytes, name: object) -> list[int]:
+    if not can_reopen(content):
+        return []
     with open_video(content, name) as container:
         return [stream.index for stream in container.streams.audio if stream.codec_context]
 

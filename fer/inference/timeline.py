@@ -16,6 +16,7 @@ class Track:
     """Sums over stretches of time, which double in length whenever there are too many."""
 
     first: float
+    most_points: int
     last: float = 0
     seconds_a_point: float = 1 / 64
     # Each holds sums of: 1, the time, whether the face was missed just before, and each probability.
@@ -24,7 +25,7 @@ class Track:
     def add(self, time: float, probabilities: Sequence[float], after_gap: bool) -> None:
         self.last, key = time, int(time / self.seconds_a_point)
         self.sums[key] = self.sums.get(key, 0) + np.array([1, time, after_gap, *probabilities])
-        if len(self.sums) > MAX_POINTS:
+        if len(self.sums) > self.most_points:
             merged: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(3 + len(probabilities)))
             for key, sums in self.sums.items():
                 merged[key // 2] += sums
@@ -46,14 +47,15 @@ class Track:
 
 
 class Timeline:
-    def __init__(self) -> None:
+    def __init__(self, plotted: bool = True) -> None:
+        self._most_points = MAX_POINTS if plotted else 2
         self.tracks: dict[int, Track] = {}
         self.frames, self.seconds = 0, 0.0
         self._present: set[int] = set()
 
     def add(self, time: float, faces: Sequence[Face]) -> None:
         for face in faces:
-            track = self.tracks.setdefault(face.number, Track(time))
+            track = self.tracks.setdefault(face.number, Track(time, self._most_points))
             track.add(time, list(face.probabilities.values()), face.number not in self._present)
         self.frames, self.seconds = self.frames + 1, time
         self._present = {face.number for face in faces}

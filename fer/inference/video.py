@@ -14,7 +14,7 @@ from fer.feedback import warn
 from fer.imaging.pictures import check_size
 from fer.inference.animation import is_animation, read_animation
 from fer.inference.display import Player
-from fer.inference.frames import Frame, open_bytes
+from fer.inference.frames import Frame, can_reopen, open_bytes
 
 USUAL_RATE = 25  # frames a second, for a stream that states neither times nor a rate
 DECODING_TIMES_ONLY = ("avi", "asf")  # FFmpeg's guess at their frames' times is out of order
@@ -87,7 +87,7 @@ def read_video(content: Path | bytes, every: int = 1, name: object = None) -> Ge
     if every < 1:
         raise FerError(f"every={every} is not valid. Give 1 or more.")
     name = name or content
-    if is_animation(content):
+    if can_reopen(content) and is_animation(content):
         yield from read_animation(content, every, name)
     else:
         with open_video(content, name) as container:
