@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from fer.data.faces import decode
 from fer.data.own.folders import list_class_folders
 from fer.data.own.listing import Entry, split_called
 from fer.data.own.pictures import PictureFiles
@@ -31,6 +32,14 @@ COMPOUND = (
 
 
 def list_raf_db(root: Path, files: list[Path]) -> list[Entry]:
+    entries = _list(root, files)
+    first = next((entry for entry in entries if entry.published), None)
+    if first and decode(first.id, first.source).shape[:2] != (RAF_DB.size, RAF_DB.size):
+        return [entry._replace(published=None) for entry in entries]  # RAF-DB's names, on other pictures
+    return entries
+
+
+def _list(root: Path, files: list[Path]) -> list[Entry]:
     lists = {path: _read_list(path) for path in files if path.name == LIST}
     pictures = [path for path in files if path.suffix.lower() in PICTURE_SUFFIXES]
     if lists:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 PICTURE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jpe", ".jpeg", ".jpg", ".mpo"}
-    | {".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+    | {".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp", ".apng"}
 )
 VIDEO_SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".h264", ".m2ts", ".m4v", ".mjpeg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg"}
     | {".mts", ".ogv", ".ts", ".webm", ".wmv"}
+    | {".3g2", ".asf", ".dv", ".h265", ".hevc", ".m2v", ".mjpg", ".mxf", ".qt", ".tod", ".vob"}
 )
 # Thumbnails, bins and archive leftovers, whose files are named like the user's own.
 CLUTTER = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")

@@ -71,6 +71,13 @@ def find_classes(folders: list[Folder]) -> None:
     if {"positive", "negative"} <= outer or sum(known.values()) < 2:
         for folder in folders:
             folder.level = first if first < len(folder.names) else None
+        pairs = {folder.names[first : first + 2] for folder in folders if len(folder.names) > first + 1}
+        inner = {name for _, name in pairs}
+        if len(outer) > len(inner) > 1 and len(pairs) > 0.8 * len(outer) * len(inner):
+            warn(
+                f"Folders such as {min(outer)} are taken for the classes, though each holds the same "
+                f"folders, such as {min(inner)}. If those are the classes, put them outermost."
+            )
         return
     # One expression among other names may be a person called Joy.
     sure = {
