@@ -138,9 +138,9 @@ def doubts() -> dict:
 def surroundings() -> dict:
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
-        for path, name in raf("train", 8):
+        for number, (path, name) in enumerate(raf("train", 8)):  # under their own names they would stay whole
             (folder := scratch / "portraits" / name).mkdir(parents=True, exist_ok=True)
-            Image.fromarray(portrait(read_picture(path), 180)).save(folder / f"{path.stem}.png")
+            Image.fromarray(portrait(read_picture(path), 180)).save(folder / f"{number}.png")
         settings = ("model=fast_cnn", "data=folder", "data.size=48", "trainer.max_epochs=8")
         run = fer.train(*settings, f"data.path={scratch}/portraits", output_dir=scratch, data_dir=DATA)
         recogniser = Recogniser(fer.export(run, scratch / "model.onnx"), data_dir=DATA)

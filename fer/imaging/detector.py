@@ -114,7 +114,8 @@ class Detector:
         """Turn the whole picture each way, for a face that is too tilted to give even a hint."""
         small, frame, found = scale(picture, TURNED_VIEW.side), whole(picture), []
         for angle in (STEEP, -STEEP):
-            turned = cv2.warpAffine(small, cv2.getRotationMatrix2D(whole(small).centre, angle, 1), None)
+            turn = cv2.getRotationMatrix2D(whole(small).centre, angle, 1)
+            turned = cv2.warpAffine(small, turn, small.shape[1::-1])
             back = cv2.getRotationMatrix2D(frame.centre, -angle, 1)
             for box, score, _, yaw in self._look(turned, TURNED_VIEW, frame):
                 found.append(Detection(box.centred(*(back @ (*box.centre, 1)).tolist()), score, angle, yaw))

@@ -25,8 +25,8 @@ class Framing:
     def stored(cls, content: Mapping[str, Any]) -> Framing:
         """What format 1 does not say, it did not do."""
         known = {field.name: content[field.name] for field in fields(cls) if field.name in content}
-        crop = tuple(content["crop"]) if content["crop"] else None
-        return cls(**{"largest_crop": 0, "level": False} | known | {"crop": crop})
+        known["crop"] = content["crop"] and tuple(content["crop"])
+        return cls(**{"largest_crop": 0, "level": False, **known})
 
 
 # Where RAF-DB's aligned faces lie in YuNet's box: medians over its training split.
