@@ -104,7 +104,7 @@ class Detector:
             if any(f.score >= self._min_score and f.box.overlap(frame).area > frame.area / 2 for f in found):
                 return found
             return found + self._look(*finer[0], frame)
-        found = [face for pair in reversed(finer) for face in self._look(*pair, frame)]
+        found = [face for copy, view in reversed(finer) for face in self._look(copy, view, frame)]
         # Where a closer look follows, the coarse view is needed only for a face too large for the next.
         if not level or min(finer[-1][0].shape[:2]) > SEEN_WHOLE or not _any_sure(found):
             return self._look(*coarse, frame) + found

@@ -58,7 +58,7 @@ def _look_closer(picture: np.ndarray, box: Box, angle: float, network: Network) 
     if side > 2 * FACE:  # a warp skips pixels
         near = scale(near, math.ceil(max(width, height) * FACE / side))
     to_picture = cv2.getRotationMatrix2D((PATCH[0] / 2, PATCH[1] / 2), -angle, side / FACE)
-    to_picture[:, 2] += across - PATCH[0] / 2, down - PATCH[1] / 2
+    to_picture = to_picture + np.array([[0, 0, across - PATCH[0] / 2], [0, 0, down - PATCH[1] / 2]])
     to_near = (to_picture - [[0, 0, x], [0, 0, y]]) * [[near.shape[1] / width], [near.shape[0] / height]]
     patch = cv2.warpAffine(near, to_near, PATCH, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
     for seen in network.look(patch):
