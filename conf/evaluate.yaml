@@ -12,6 +12,7 @@ trust: []  # classes from outside ferlab that the audit and Grad-CAM may import
 
 report:
   full: true  # false: only the tables, which need no data or checkpoint
+  shipped: true  # a row for the shipped model, untrained, on data of faces
   models: 10  # that get errors, curves, calibration and heat maps
   mistakes: 8  # in each model's gallery
   gradcam_faces: 70  # on which the maps are measured; 0: no Grad-CAM

@@ -1,5 +1,6 @@
 """Each model's standing on test, and its mistakes."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,8 @@ from fer.analysis.intervals import accuracy_interval
 from fer.runs.groups import Group, Model
 from fer.runs.predictions import Predictions
 from fer.runs.summary import Over, Summary, seen, spread
+
+SUSPECT_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -56,3 +59,11 @@ def first_seed(model: Model) -> Predictions:
 def confident_mistakes(predictions: Predictions, count: int) -> Predictions:
     wrong = predictions.take(~predictions.hits)
     return wrong.take(np.argsort(-wrong.probabilities.max(axis=1), kind="stable")[:count])
+
+
+def likely_wrong_labels(held_out: Predictions) -> Predictions:
+    """Those whose label trails the answer by most, the worst first."""
+    probabilities = held_out.probabilities
+    margins = probabilities[np.arange(len(held_out)), held_out.labels] - probabilities.max(axis=1)
+    rows = np.argsort(margins, kind="stable")[: math.ceil(SUSPECT_SHARE * len(held_out))]
+    return held_out.take(rows[margins[rows] < 0])

@@ -14,7 +14,7 @@ from fer.api.overrides import from_keywords
 from fer.errors import FerError
 from fer.evaluation.at_hand import DataAtHand
 from fer.evaluation.details import Details, Findings
-from fer.evaluation.frames import ensembles_frame, models_frame, transfer_frame
+from fer.evaluation.frames import ensembles_frame, models_frame, suspects_frame, transfer_frame
 from fer.evaluation.results import Comparison
 from fer.evaluation.selection import select_groups
 from fer.evaluation.settings import EvaluationSettings
@@ -39,14 +39,17 @@ class Evaluation:
         report: The page `report.html`.
         table: A row for each model. Within each `data`, the best on validation comes first. `folders` lists
             the model's runs, and `folder` is the one that did best on validation, which `fer.export` takes.
+            The shipped model's row, if there is one, comes last and has neither.
         ensembles: A row for each ensemble, with its `folder`, which `fer.export` takes too.
         transfer: With `test_on=` or `data=`, a row for each model and each data set that it was tested on.
+        suspects: The held-out samples whose labels are most likely wrong, the worst first.
     """
 
     report: Path
     table: pd.DataFrame = field(repr=False)
     ensembles: pd.DataFrame = field(repr=False)
     transfer: pd.DataFrame = field(repr=False)
+    suspects: pd.DataFrame = field(repr=False)
     comparisons: list[Comparison] = field(repr=False)
     across: Chapter | None = field(repr=False)
 
@@ -108,6 +111,11 @@ def write_evaluation(
         comparisons = [trial.comparison for trial in transfer.trials if trial.asked]
     else:
         comparisons = [Comparison.of(group, settings.ensemble, bool(settings.members)) for group in groups]
+    if settings.report.full and settings.report.shipped:
+        with large_imports():
+            from fer.evaluation.shipped import with_shipped  # imports ONNX Runtime and PyTorch
+
+        comparisons = [with_shipped(comparison, data) for comparison in comparisons]
     details = {
         one: Details.of(one, settings.report, data) if settings.report.full else None for one in comparisons
     }
@@ -127,7 +135,12 @@ def write_evaluation(
         for run in comparison.group.runs if comparison.home else ():
             run.predictions.write(new_folder(folder, run.folder.name, dated=False) / layout.PREDICTIONS)
     report = write_report(whole, [*skipped, *(transfer.skipped if transfer else ())], folder)
-    frames = models_frame(comparisons), ensembles_frame(comparisons, folders), transfer_frame(transfer)
+    frames = (
+        models_frame(comparisons),
+        ensembles_frame(comparisons, folders),
+        transfer_frame(transfer),
+        suspects_frame(comparisons),
+    )
     return Evaluation(report, *frames, comparisons, across)
 
 

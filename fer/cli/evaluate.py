@@ -30,7 +30,10 @@ def show_evaluation(evaluation: Evaluation) -> None:
     from fer.report.ensembles import asked_ensembles
 
     for comparison in evaluation.comparisons:
-        show_table(comparison.group.title, [summary.row() for summary in comparison.summaries])
+        rows = [summary.row() for summary in comparison.summaries]
+        if shipped := comparison.shipped:
+            rows.append(dict.fromkeys(rows[0], "–") | shipped.summary.row() | {"Runs": "–", "Seconds": "–"})
+        show_table(comparison.group.title, rows)
         show_tables([asked_ensembles(comparison)])
         for text in (" ".join(verdict(comparison)), *comparison.notes):
             out.print(text)

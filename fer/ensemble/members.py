@@ -11,7 +11,7 @@ from fer.errors import FerError
 from fer.files import write_json
 from fer.runs import layout
 from fer.runs.clusters import Fold
-from fer.runs.groups import Group, Model
+from fer.runs.groups import Group, Model, each_sample_once
 from fer.runs.predictions import Predictions
 from fer.runs.summary import Spread, seen
 
@@ -90,9 +90,7 @@ class Ensemble:
         }
 
     def write(self, folder: Path) -> None:
-        # One fold's validation samples are another's test samples.
-        parts = self.tests if self.tests[1:] else list(self.predictions.values())
-        Predictions.concatenate(parts).write(folder / layout.PREDICTIONS)
+        each_sample_once(list(self.predictions.values())).write(folder / layout.PREDICTIONS)
         models = self.members.models
         description = {
             "format_version": layout.FORMAT_VERSION,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from fer.data.copies import picture
 from fer.data.samples import Samples
 from fer.errors import FerError
 from fer.memory import large_imports
@@ -51,3 +52,10 @@ class DataAtHand:
         if (samples := self.samples(run)) is None or samples.images is None:
             return None
         return samples.images[pd.Index(samples.ids).get_indexer(pd.Index(ids))]
+
+
+def reframed(image: np.ndarray, size: int, grey: bool) -> np.ndarray:
+    """A sample at the size and in the colours that a model takes, as `fer predict` would give it."""
+    from fer.imaging.pictures import to_square  # slow to import
+
+    return to_square(np.asarray(picture(image).convert("RGB")), size, grey=grey)

@@ -54,12 +54,16 @@ class Details:
     ensembles: EnsembleSurvey | None = None
     heat_maps: HeatMaps | None = None
     audit: Audit | None = None
+    suspect_pictures: np.ndarray | None = None
     missing: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, comparison: Comparison, settings: ReportSettings, data: DataAtHand) -> Details:
         group, models = comparison.group, [one.model for one in comparison.standings[: settings.models]]
         found = cls({model.name: Errors.of(model, data, settings.mistakes) for model in models})
+        _, run, suspects = comparison.suspects
+        if len(ids := suspects.ids[: 2 * settings.mistakes]):
+            found.suspect_pictures = data.pictures(run, ids)
         if comparison.home:  # the rest is about training, and the runs' own data
             return found
         plans = fitting_plans(group)

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from fer.analysis.scores import Standing
 from fer.ensemble.members import Ensemble
 from fer.evaluation.results import Comparison
 from fer.evaluation.transfer import Transfer
@@ -17,30 +19,49 @@ SCORES = ("test_accuracy", "test_uar", "test_accuracy_unseen")
 def models_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     rows = []
     for comparison in comparisons:
-        intervals = {one.model: one.interval for one in comparison.standings}
-        for one in comparison.summaries:
-            runs = one.model.runs
-            rows.append(
-                {"model": one.model.name, "data": comparison.group.title, "runs": len(runs)}
-                | _numbers(
-                    val_accuracy=one.val.mean,
-                    **_scores(one),
-                    test_accuracy_sd=one.test.deviation,
-                    test_uar_sd=one.uar.deviation,
-                    test_accuracy_low=intervals[one.model][0],
-                    test_accuracy_high=intervals[one.model][1],
-                    test_macro_f1=one.macro_f1.mean,
-                    operations=one.operations,
-                    predict_seconds=one.predict_seconds,
-                    train_seconds=one.seconds,
-                )
-                | {
-                    "parameters": runs[0].metrics.parameters,
-                    "folder": max(runs, key=lambda run: run.predictions.only("val").accuracy or 0).folder,
-                    "folders": [run.folder for run in runs],
-                }
-            )
+        standings = {one.summary.model: one for one in comparison.standings}
+        rows += [_model(standings[one.model], comparison) | _runs(one) for one in comparison.summaries]
+        if comparison.shipped:
+            rows.append(_model(comparison.shipped, comparison) | {"runs": 0, "folder": None, "folders": []})
     return pd.DataFrame(rows)
+
+
+def _model(standing: Standing, comparison: Comparison) -> dict[str, Any]:
+    summary = standing.summary
+    return {"model": summary.model.name, "data": comparison.group.title} | _numbers(
+        val_accuracy=summary.val.mean,
+        **_scores(summary),
+        test_accuracy_sd=summary.test.deviation,
+        test_uar_sd=summary.uar.deviation,
+        test_accuracy_low=standing.interval[0],
+        test_accuracy_high=standing.interval[1],
+        test_macro_f1=summary.macro_f1.mean,
+    )
+
+
+def _runs(summary: Summary) -> dict[str, Any]:
+    runs = summary.model.runs
+    return _numbers(operations=summary.operations, predict_seconds=summary.predict_seconds) | {
+        "train_seconds": summary.seconds,
+        "parameters": runs[0].metrics.parameters,
+        "runs": len(runs),
+        "folder": max(runs, key=lambda run: run.predictions.only("val").accuracy or 0).folder,
+        "folders": [run.folder for run in runs],
+    }
+
+
+def suspects_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+    tables = []
+    for comparison in comparisons:
+        own = comparison.suspects.predictions
+        answers = np.array(own.classes)[own.probabilities.argmax(axis=1)]
+        table = own.as_table()[["id", "split", "label"]]
+        tables.append(
+            table.assign(
+                answer=answers, confidence=own.probabilities.max(axis=1), data=comparison.group.title
+            )
+        )
+    return pd.concat(tables, ignore_index=True)
 
 
 def ensembles_frame(comparisons: Sequence[Comparison], folders: Mapping[Ensemble, Path]) -> pd.DataFrame:

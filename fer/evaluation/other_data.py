@@ -10,12 +10,11 @@ import pandas as pd
 import torch
 
 from fer.classes import match_classes
-from fer.data.copies import picture
 from fer.data.datamodule import DataModule
 from fer.data.samples import Samples
 from fer.data.seen import describe_samples, met_before
 from fer.errors import FerError
-from fer.imaging.pictures import to_square
+from fer.evaluation.at_hand import reframed
 from fer.models.base import Classifier, TableClassifier
 from fer.runs.exposure import Exposure
 from fer.runs.groups import data_name, data_of
@@ -49,11 +48,10 @@ class Reading:
     inputs: dict[tuple[int, bool], np.ndarray] = field(default_factory=dict)  # by size, and whether grey
 
     def pictures(self, size: int, grey: bool) -> np.ndarray:
-        """At the size and in the colours of a run's own data, as `fer predict` would give them."""
-        assert self.samples.images is not None
+        images = self.samples.images
+        assert images is not None
         if (size, grey) not in self.inputs:
-            colour = (np.asarray(picture(self.samples.images[row]).convert("RGB")) for row in self.rows)
-            self.inputs[size, grey] = np.stack([to_square(one, size, grey=grey) for one in colour])
+            self.inputs[size, grey] = np.stack([reframed(images[row], size, grey) for row in self.rows])
         return self.inputs[size, grey]
 
 

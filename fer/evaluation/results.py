@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from fer.analysis.differences import Difference, compare
-from fer.analysis.scores import Standing, rank
+from fer.analysis.scores import Standing, likely_wrong_labels, rank
 from fer.ensemble.members import Ensemble
 from fer.evaluation.ensembling import build_ensembles
 from fer.runs import layout
-from fer.runs.groups import HARDWARE, Group, Model, data_of
+from fer.runs.groups import HARDWARE, Group, Model, data_of, each_sample_once
+from fer.runs.predictions import Predictions
+from fer.runs.reader import Run
 from fer.runs.summary import Summary, summarise
 
 
@@ -21,6 +23,12 @@ class Variant(NamedTuple):
     change: float | None  # in test accuracy, from the variant that was trained first
 
 
+class Suspects(NamedTuple):
+    judge: str
+    run: Run  # whose ids these are
+    predictions: Predictions
+
+
 @dataclass(frozen=True, eq=False)
 class Comparison:
     group: Group
@@ -28,6 +36,7 @@ class Comparison:
     notes: list[str]  # on what was scored, and on the ensembles
     home: Group | None = None  # the runs as they were trained, if `group` has them scored on other data
     tested_on: str = ""  # that data's name
+    shipped: Standing | None = None  # the shipped model, untrained, on the same test samples
 
     @classmethod
     def of(cls, group: Group, ensemble: dict[str, Any], members_named: bool) -> Comparison:
@@ -63,6 +72,21 @@ class Comparison:
     @cached_property
     def differences(self) -> list[Difference]:
         return compare([standing.model for standing in self.standings], self.group)
+
+    @cached_property
+    def suspects(self) -> Suspects:
+        """As the ensemble sees them, or else the model that is best on validation."""
+        if self.ensembles:
+            ensemble = self.ensembles[0]
+            judge, model, folds = (
+                "the ensemble",
+                ensemble.members.models[0],
+                list(ensemble.predictions.values()),
+            )
+        else:
+            model = max((one.model for one in self.summaries), key=lambda one: len(one.folds))
+            judge, folds = model.name, list(map(model.predictions, model.folds))
+        return Suspects(judge, model.runs[0], likely_wrong_labels(each_sample_once(folds)))
 
     @property
     def ablations(self) -> dict[str, list[Variant]]:

@@ -10,6 +10,7 @@ from fer.settings import Settings
 
 class ReportSettings(Settings):
     full: bool
+    shipped: bool
     models: PositiveInt
     mistakes: NonNegativeInt
     gradcam_faces: NonNegativeInt

@@ -34,6 +34,7 @@ def verdict(comparison: Comparison) -> list[str]:
         *_leak(comparison, best),
         *rest,
         *_ensemble(comparison),
+        *_shipped(comparison.shipped, best),
     ]
 
 
@@ -109,3 +110,11 @@ def _ensemble(comparison: Comparison) -> list[str]:
         f"{sentence}: {points(lead)} {'below' if lead < 0 else 'above'} {member}, which "
         f"{'is more than' if p < LEVEL else 'cannot be told from'} noise (p = {p_text(p)})."
     ]
+
+
+def _shipped(shipped: Standing | None, best: Standing) -> list[str]:
+    if not shipped:
+        return []
+    unseen = f" ({shipped.summary.unseen.mean:.2%} unseen)" if shipped.seen else ""
+    ahead = ", which is more than any model here" * (shipped.accuracy > best.accuracy)
+    return [f"The shipped model, as it comes, scores {shipped.accuracy:.2%}{unseen}{ahead}."]

@@ -8,6 +8,7 @@ from fer.report.blocks import Chapter, Section
 from fer.report.ensembles import asked_ensembles
 from fer.report.methods import methods
 from fer.report.ranking import ablation, cost, differences, ranking, runs
+from fer.report.suspects import suspects
 
 if TYPE_CHECKING:
     from fer.evaluation.details import Details
@@ -23,9 +24,10 @@ def chapter_of(comparison: Comparison, details: Details | None) -> Chapter:
         ensembles = drawn.ensembles(comparison, details.ensembles) if details.ensembles else ensembles
         further = drawn.sections(comparison, details)
     sections = [first, differences(comparison), ablation(comparison), cost(comparison), ensembles, *further]
+    labels = suspects(comparison, details.suspect_pictures if details else None)
     return Chapter(
         comparison.group.title,
-        [section for section in (*sections, methods(comparison), runs(comparison)) if section.blocks],
+        [section for section in (*sections, labels, methods(comparison), runs(comparison)) if section.blocks],
         verdict(comparison),
         [*comparison.doubts, *(details.missing if details else ())],
     )

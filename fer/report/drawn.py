@@ -4,14 +4,14 @@ from fer.analysis.audit import Audit
 from fer.analysis.calibration import BINS, TEMPERATURES
 from fer.data.copies import NEAR
 from fer.ensemble.average import MOST_SUBSET_MEMBERS
-from fer.evaluation.details import Details, Errors
+from fer.evaluation.details import Details
 from fer.evaluation.ensembling import EnsembleSurvey
 from fer.evaluation.results import Comparison
 from fer.report import charts
 from fer.report.blocks import Block, Cell, Figure, Gallery, Matrix, Section, Table, fixed, percentage
 from fer.report.ensembles import fitted_on, gains_table, scores_table, weights_table
 from fer.report.heat_maps import heat_maps
-from fer.report.pictures import face, png
+from fer.report.suspects import disagreements
 
 
 def sections(comparison: Comparison, details: Details) -> list[Section]:
@@ -49,26 +49,16 @@ def _errors(comparison: Comparison, details: Details) -> Section:
             f" From here on, the report covers the first {len(matrices)} of {models} models: report.models= "
             "says how many."
         )
-    mistakes = [_mistakes(name, own) for name, own in details.errors.items() if len(own.mistakes)]
+    mistakes = [
+        disagreements(f"Most confident mistakes of {name}", own.mistakes, own.pictures)
+        for name, own in details.errors.items()
+        if len(own.mistakes)
+    ]
     galleries = [one for one in mistakes if isinstance(one, Gallery)]
     recall = Table("Recall by class", ["Model", *classes], recalls, "In percent.", in_paper=True)
     return Section(
         "Errors", [recall, lead, matrices, *galleries, [one for one in mistakes if one not in galleries]]
     )
-
-
-def _mistakes(model: str, errors: Errors) -> Table:
-    wrong, title = errors.mistakes, f"Most confident mistakes of {model}"
-    headings = ["Id", "Label", "Answer", "Confidence %"]
-    rows: list[list[Cell]] = [
-        [str(name), wrong.classes[label], wrong.classes[row.argmax()], percentage(row.max(), 1)]
-        for name, label, row in zip(wrong.ids, wrong.labels, wrong.probabilities, strict=True)
-    ]
-    if errors.pictures is None:
-        return Table(title, headings, rows)
-    captions = [f"{label}, called {answer} ({share}%)\nid {name}" for name, label, answer, share in rows]
-    pictures = [(png(face(image)), text) for image, text in zip(errors.pictures, captions, strict=True)]
-    return Gallery(title, headings, rows, pictures=pictures)
 
 
 def _curves(comparison: Comparison, details: Details) -> Section:

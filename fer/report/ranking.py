@@ -13,7 +13,8 @@ from fer.report.recipes import hardware_of, setting_name
 
 def ranking(comparison: Comparison) -> Section:
     group, standings = comparison.group, comparison.standings
-    leaks, unit = any(one.seen for one in standings), group.clusters.unit
+    rows = [*standings, *filter(None, [comparison.shipped])]
+    leaks, unit = any(one.seen for one in rows), group.clusters.unit
     scores: list[dict[str, Cell]] = [
         {
             "Model": one.model.name,
@@ -23,11 +24,13 @@ def ranking(comparison: Comparison) -> Section:
             "Unseen test %": plus_minus(one.summary.unseen) if leaks else None,
             "Lacks": group.missing_folds(one.model) or None,
         }
-        for one in standings
+        for one in rows
     ]
     caption = f"Accuracy, and the mean of the classes' recalls (UAR). {_spread_note(comparison)}"
     if leaks:
         caption += f" Unseen leaves out the test samples with {what_counts_as_seen(group)} in training."
+    if comparison.shipped:
+        caption += " The last row is the model that ferlab ships, which was trained on FER+ alone."
     spreads: list[dict[str, Cell]] = [
         {
             "Model": one.model.name,

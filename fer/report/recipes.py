@@ -20,6 +20,7 @@ ARCHITECTURES: dict[str, tuple[str, tuple[str, ...]]] = {
     "VGG16ImageNet": ("is VGG16 pretrained on ImageNet", ("simonyan2015",)),
     "VGG16VGGFace": ("is VGG16 pretrained on VGG-Face", ("parkhi2015",)),
     "ResNet50ImageNet": ("is ResNet50 pretrained on ImageNet", ("he2016",)),
+    "Shipped": ("starts from the model that ferlab ships, which was trained on FER+", ("barsoum2016",)),
     "Timm": ("is a network from the timm library", ("wightman2019",)),
 }
 SHAPES = {

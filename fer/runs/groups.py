@@ -135,6 +135,11 @@ def group_runs(runs: Iterable[Run]) -> list[Group]:
     return groups
 
 
+def each_sample_once(folds: Sequence[Predictions]) -> Predictions:
+    """Of several folds only the test samples, as one fold's validation samples are another's test samples."""
+    return Predictions.concatenate([fold.only("test") for fold in folds] if folds[1:] else folds)
+
+
 def data_of(run: Run) -> str:
     return data_name(run.metrics.data, run.config["data"].get("path"))
 

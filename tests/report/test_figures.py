@@ -9,9 +9,11 @@ from scipy import stats
 from scipy.special import softmax
 from sklearn import metrics
 
+import fer
+from fer.data.synthetic import generate
 from fer.evaluation.details import mean_history
 from fer.runs.reader import Run
-from tests.commands import predictions
+from tests.commands import predictions, train
 from tests.report.conftest import table
 
 
@@ -27,7 +29,7 @@ def near(share):
 
 def test_ranking_and_errors(faces):
     runs, folder = faces
-    ranking = table(folder, "ranking").join(table(folder, "intervals"))
+    ranking = table(folder, "ranking").join(table(folder, "intervals"), how="inner")
     assert ranking["Test %"].is_monotonic_decreasing
     assert f"{ranking.index[0]} " in (folder / "report.html").read_text().split('class="headline">')[1][:40]
     for name, run in runs.items():
@@ -50,6 +52,34 @@ def test_ranking_and_errors(faces):
     )
     assert (cost.Parameters, cost.MACs) == (stored["parameters"], stored["operations"])
     assert cost["Predict, ms"] == pytest.approx(1000 * stored["predict_seconds"], rel=0.01)
+
+
+def test_the_shipped_model_has_a_row_of_its_own_and_joins_nothing(faces):
+    runs, folder = faces
+    labels = answers(runs["fast_cnn"])[0]
+    pictures = list(generate(280).images[labels.index.astype(int), 0])
+    pictures[-5:] = generate(280).images[4::-1, 0]  # the planted copies
+    said = fer.predict(pictures, detect=False).expression
+    row = table(folder, "ranking").iloc[-1]
+    assert (row.name, row["Test %"]) == ("shipped, untrained", near(metrics.accuracy_score(labels, said)))
+    for name in ("differences", "ensembles"):
+        assert "shipped" not in table(folder, name).to_csv()
+
+
+def test_labels_that_were_changed_are_the_most_doubted(tmp_path):
+    run = train(tmp_path, "model=svm", "data=synthetic", "data.count=700")
+    rows = predictions(run)
+    sure = rows.filter(like="p_").idxmax(axis=1).eq("p_" + rows.label) & rows.label.eq("happy")
+    changed = rows[sure].nlargest(3, "p_happy").index
+    rows.loc[changed, "label"] = "sad"
+    rows.to_csv(run / "predictions.csv", index=False)
+    found = fer.evaluate(output_dir=tmp_path, report={"full": False})
+    assert len(found.suspects) == 0.05 * len(rows) and set(rows.id[changed]) <= set(found.suspects.id)
+    assert (found.suspects.label != found.suspects.answer).all()
+    assert (
+        table(found.folder, "labels-most-likely-wrong").index.astype(str).tolist()
+        == found.suspects.id.tolist()
+    )
 
 
 def test_mcnemar(faces):

@@ -61,7 +61,7 @@ def test_the_page_stands_alone_and_fits_in_chromium(faces, tmp_path, width):
     assert found["answer"] < 400
     assert (
         " ".join(found["sections"])
-        == "Ranking Differences Cost Ensembles Errors Curves Calibration Grad-CAM Audit Methods Runs"
+        == "Ranking Differences Cost Ensembles Errors Curves Calibration Grad-CAM Audit Labels Methods Runs"
     )
 
 
