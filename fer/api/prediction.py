@@ -61,6 +61,7 @@ def predict(
         rows = fer.predict(["holiday/", "talk.mp4"], model="own.onnx")
 
     A picture or frame with no face gets one row, in which the face's columns are missing values.
+    So is `doubt`, where there is none.
 
     Args:
         inputs: The path of a picture, a video or a folder; "camera:0"; a picture file's bytes; a Pillow
@@ -98,6 +99,7 @@ def predict(
     headings = prediction.headings(timed=any(row["time"] is not None for row in kept.rows))
     kinds = dict.fromkeys(WHOLE_NUMBERS, "Int64") | dict.fromkeys(TEXTS, "str") | {"frame": "int64"}
     rows = pd.DataFrame(kept.rows, columns=headings).astype({h: kinds.get(h, "float64") for h in headings})
+    rows["doubt"] = rows["doubt"].mask(rows["doubt"] == "")  # as pandas reads the command's file
     if kept.faults:
         more = len(kept.faults) - FAULTS_NAMED
         error = BrokenInputError("\n".join(kept.faults[:FAULTS_NAMED] + [f"… and {more} more."] * (more > 0)))

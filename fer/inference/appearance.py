@@ -13,14 +13,22 @@ DIRECTIONS = np.array([np.cos(ANGLES), np.sin(ANGLES)], np.float32)
 FAINT = 12  # the strength below which edges are only noise
 SHADES = (np.arange(0, 265, 22), np.arange(98, 180, 6), np.arange(98, 180, 6))  # along CIELAB's axes
 COLOUR_WEIGHT = 2.2
+EDGES_ALONE = 2.5  # their weight when they must speak against the colours
 
 
 def sketch(pixels: np.ndarray) -> np.ndarray:
-    """Two frames of one face lie about 0.2 apart, and two people's faces from 0.8 to 3."""
     lab = cv2.cvtColor(pixels[1::2, 1::2], cv2.COLOR_RGB2Lab).reshape(-1, 3).T
     # Edges move with every glance and smile, so they count for less where colours can speak.
     edge_weight = 1 - 0.3 * min(abs(lab[1:] - 128.0).mean() / 4, 1)
     return np.concatenate([edge_weight * _edges(pixels), COLOUR_WEIGHT * _colours(lab)], dtype=np.float32)
+
+
+def least_distance(sketches: list[np.ndarray], other: np.ndarray) -> float:
+    """Two frames of one face lie about 0.2 apart, and two people's faces from 0.8 to 3."""
+    squares = np.square(np.array(sketches) - other)
+    edges = squares[:, : CELLS * CELLS * len(ANGLES)].sum(axis=1)
+    # A lamp, or a camera's new setting, changes all the colours and leaves the edges.
+    return float(np.sqrt(np.minimum(squares.sum(axis=1), EDGES_ALONE**2 * edges).min()))
 
 
 def _edges(pixels: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from fer.inference.frames import Frame
 
 SMOOTH_SECONDS = 0.4  # short enough that an expression of half a second is seen at its full strength
 CLEAR_LEAD = 0.2  # with this lead over the expression that is shown, another takes over at once
-PATIENCE = 2.5  # with less, it must stay ahead for this many times the span of smoothing
+PATIENCE = 3.75  # with less, it must stay ahead for this many times the span of smoothing
 HAIR = 1e-5  # survives the rounding of the rows
 
 type Answer = tuple[Frame, list[Face]]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fer.inference.appearance import sketch
+from fer.inference.appearance import least_distance, sketch
 from fer.inference.faces import Face
 from fer.inference.frames import Frame
 
@@ -69,8 +69,7 @@ class Person:
         self.last, self.successor, self.cover = now, None, None
 
     def unlike(self, now: Sighting) -> float:
-        apart = np.array([seen.look for seen in (*self.lately, *self.looks)]) - now.look
-        return math.sqrt(np.einsum("ij,ij->i", apart, apart).min())
+        return least_distance([seen.look for seen in (*self.lately, *self.looks)], now.look)
 
     def distance(self, now: Sighting) -> float:
         """In face sizes, from where this person was or was heading."""

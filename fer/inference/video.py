@@ -21,7 +21,7 @@ DECODING_TIMES_ONLY = ("avi", "asf")  # FFmpeg's guess at their frames' times is
 MISSING_SECONDS = 1.0  # a video that ends this much before its stated length was cut short
 LATE_SECONDS = 0.25  # pictures that start this soon after the sound are only delayed by their codec
 LEAP_SECONDS = 10.0  # in a broadcast stream, a longer step is a new recording's clock
-GUESSED_FROM_NAME = 50  # FFmpeg's score for a format that only the suffix speaks for
+DOUBTFUL_SCORE = 25  # FFmpeg's own limit, for its guess at a format
 NOT_FILM = Disposition.attached_pic | Disposition.timed_thumbnails
 PICTURE_CODECS = ("mjpeg", "png", "bmp", "webp")
 
@@ -65,8 +65,8 @@ def is_video(file: IO[bytes]) -> bool:
     """Judge by the content, for a file whose name does not say so."""
     try:
         with _container(file) as container:
-            sure = container.probe_score > GUESSED_FROM_NAME
-            still = container.format.name.endswith(("_pipe", "tty"))  # a picture, or text
+            sure = container.probe_score > DOUBTFUL_SCORE
+            still = container.format.name.endswith(("_pipe", "image2", "tty"))  # a picture, or text
             return sure and not still and any(stream.frames != 1 for stream in films_in(container))
     except av.FFmpegError, OSError:
         return False

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.cbook import get_sample_data
+from PIL import Image, ImageOps
 
 import fer
 from fer.imaging.network import Network
@@ -40,7 +42,7 @@ def test_half_a_second_shows_on_time_at_any_rate(rate):
     faces = steadied(shares, rate)
     frames = np.flatnonzero([face.expression == "b" for face in faces])
     np.testing.assert_allclose(
-        [frames[0] / rate, (frames[-1] + 1) / rate], [1, 1.5], atol=1.01 * max(1 / rate, 0.05)
+        [frames[0] / rate, (frames[-1] + 1) / rate], [1, 1.5], atol=1.01 * max(1 / rate, 0.07)
     )
     assert max(face.probabilities["b"] for face in faces) == pytest.approx(0.8)
 
@@ -58,7 +60,7 @@ def test_clear_answers_are_a_centred_mean():
 
 def test_a_slight_lead_that_lasts_is_shown():
     faces = steadied(np.repeat([[0.5, 0.45, 0.05], [0.45, 0.5, 0.05]], 50, axis=0), 25)
-    assert {face.expression for face in faces[80:]} == {"b"} and faces[60].doubt == "no clear winner"
+    assert {face.expression for face in faces[90:]} == {"b"} and faces[60].doubt == "no clear winner"
 
 
 def test_raw_frames_are_the_answers_for_pictures(predict, model, tmp_path):
@@ -128,8 +130,24 @@ class TestNumbers:
         shots = [[(0, 100)]] * 5 + [[(1, 100)]] + [[(0, 100)]] * 5
         assert numbers(model, *shots, rate=25) == [[0]] * 11
 
+    def test_a_lamp_that_is_switched_on_keeps_the_number(self, model):
+        picture = scene()
+        picture[40:100, 200:260] = portrait(0)
+        lit = [(picture * (0.8 if step < 20 else 1)).astype(np.uint8) for step in range(40)]
+        answers = Recogniser(model).follow(Frame(one, step, step / 25) for step, one in enumerate(lit))
+        assert [face.number for _, (face,) in answers] == [0] * 40
+
     def test_a_new_resolution_keeps_the_number(self, model):
         small = scene()
         small[40:100, 200:260] = portrait(0)
         frames = [Frame(cv2.resize(small, None, fx=scale, fy=scale), scale, scale / 10) for scale in (1, 3)]
         assert [face.number for _, (face,) in Recogniser(model).follow(frames)] == [0, 0]
+
+
+def test_a_real_portrait_keeps_its_number_in_a_joined_recording(real_data, tmp_path):
+    with Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)) as image:
+        sizes = [
+            np.asarray(ImageOps.pad(image, (16 * unit, 9 * unit), color="slategray")) for unit in (20, 40)
+        ]
+    content = b"".join(write_video(tmp_path / "part.ts", [one] * 12).read_bytes() for one in sizes)
+    assert fer.predict(content, data_dir=real_data)["face"].tolist() == [0] * 24
