@@ -19,10 +19,13 @@ from fer.feedback import track, warn
 from fer.imaging.cutting import cut_faces
 from fer.imaging.detector import Detector
 from fer.imaging.framing import Framing
+from fer.imaging.network import Network
+from fer.imaging.network_of_format_1 import NetworkOfFormat1
 from fer.imaging.pictures import decode_picture, to_square
 from fer.parallel import map_in_order
 
-CACHE_VERSION = 2  # raise it when decoding, detection or cutting changes
+CACHE_VERSION = 3  # raise it when decoding, detection or cutting changes
+ONLY_A_FACE = 48  # pixels; so small a picture has no room for background around a readable face
 MOST_NAMED = 20  # broken pictures
 SAMPLE, SMALL_FILE_BYTES = 16, 8000
 
@@ -99,11 +102,12 @@ def _write(
     whole: Collection[str],
 ) -> None:
     """Each face's pixels with the channels last, and then a byte for each that says if none was found."""
-    load_detector, loading = cache(lambda: Detector(data_dir)), Lock()  # crops alone need no download
+    network = Network if framing.level else NetworkOfFormat1
+    load_detector, loading = cache(lambda: Detector(data_dir, network=network)), Lock()  # crops need none
     faults: list[str] = []
 
     def stays_whole(name: str, picture: np.ndarray) -> bool:
-        return name in whole or max(picture.shape[:2]) <= framing.largest_crop
+        return name in whole or max(picture.shape[:2]) <= min(framing.largest_crop, ONLY_A_FACE)
 
     def face_of(name: str) -> tuple[np.ndarray, bool]:
         try:

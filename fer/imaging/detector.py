@@ -48,8 +48,10 @@ def views(longer_side: int) -> list[View]:
 class Detector:
     """Threads may share one."""
 
-    def __init__(self, data_dir: Path | None = None, min_score: float = MIN_SCORE) -> None:
-        self._network = Network(data_dir, min(min_score, LEAST_SCORE))
+    def __init__(
+        self, data_dir: Path | None = None, min_score: float = MIN_SCORE, network: type[Network] = Network
+    ) -> None:
+        self._network = network(data_dir, min(min_score, LEAST_SCORE))
         self._min_score = min_score
 
     def detect(self, picture: np.ndarray, level: bool = True) -> list[Detection]:

@@ -2,7 +2,8 @@
 
 import cmath
 import math
-import threading
+import re
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +12,12 @@ import numpy as np
 
 from fer.imaging import yunet
 from fer.imaging.boxes import Box
+from fer.imaging.runtime import open_session
 
 NOSE_DEPTH = 0.35  # how far its tip stands before the eyes, as a share of the distance between them
-
-_building = threading.Lock()
+STRIDES = (8, 16, 32)
+OUTPUTS = [f"{name}_{stride}" for name in ("cls", "obj", "bbox", "kps") for stride in STRIDES]
+MOST_OVERLAP = 0.3  # of two boxes, as their intersection over their union
 
 
 class Detection(NamedTuple):
@@ -25,34 +28,49 @@ class Detection(NamedTuple):
 
 
 class Network:
-    """Threads may share one."""
+    """Threads may share one. ONNX Runtime runs it nearly three times as fast as OpenCV does."""
 
     def __init__(self, data_dir: Path | None, least_score: float) -> None:
-        self._weights = np.frombuffer(yunet.load_weights(data_dir), np.uint8)
+        self._session = open_session(_for_any_size(yunet.load_weights(data_dir)))
         self._least_score = least_score
-        self._own = threading.local()  # OpenCV's network keeps state between calls
 
     def look(self, picture: np.ndarray) -> list[Detection]:
         """The highest score comes first."""
-        if not hasattr(self._own, "network"):
-            self._own.network = self._build()
-        self._own.network.setInputSize(picture.shape[1::-1])
-        _, found = self._own.network.detect(cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
+        rows, columns = (side + -side % STRIDES[-1] for side in picture.shape[:2])
+        bgr = np.zeros((1, 3, rows, columns), np.float32)
+        bgr[0, ::-1, : picture.shape[0], : picture.shape[1]] = picture.transpose(2, 0, 1)
+        outputs = self._session.run(OUTPUTS, {"input": bgr})
+        # Each cell of three grids has two scores, a box and five landmarks, in cells from its corner.
+        classes, objects, boxes, marks = (np.concatenate(outputs[at : at + 3], 1)[0] for at in (0, 3, 6, 9))
+        scores = np.sqrt(classes * objects)[:, 0]
+        if not len(found := np.flatnonzero(scores >= self._least_score)):
+            return []
+        cells, scores, boxes = _cells(rows, columns)[found], scores[found], boxes[found]
+        corners, strides = cells[:, :2], cells[:, 2:]
+        sides = np.exp(boxes[:, 2:]) * strides
+        boxes = np.hstack([(corners + boxes[:, :2]) * strides - sides / 2, sides])
+        marks = (marks[found] + np.tile(corners, 5)) * strides
+        kept = cv2.dnn.NMSBoxes(boxes.astype(int).tolist(), scores.tolist(), 0, MOST_OVERLAP)
         return [
-            Detection(Box(*row[:4]), row[14], *_pose(row[4:14]))
-            for row in ([] if found is None else found.tolist())
+            Detection(Box(*boxes[at].tolist()), float(scores[at]), *_pose(marks[at].tolist())) for at in kept
         ]
 
-    def _build(self) -> cv2.FaceDetectorYN:
-        no_config, logging = np.empty(0, np.uint8), cv2.utils.logging
-        with _building:  # OpenCV 5 warns about a setting of its own each time that it builds one
-            level = logging.setLogLevel(logging.LOG_LEVEL_ERROR)
-            try:
-                return cv2.FaceDetectorYN.create(
-                    "onnx", self._weights, no_config, (320, 320), self._least_score
-                )
-            finally:
-                logging.setLogLevel(level)
+
+@lru_cache(maxsize=16)
+def _cells(rows: int, columns: int) -> np.ndarray:
+    """Each cell's column, row and side in pixels, in the order of the outputs."""
+    grids = ((*np.indices((rows // side, columns // side)), side) for side in STRIDES)
+    parts = [np.stack(np.broadcast_arrays(x, y, side), axis=-1).reshape(-1, 3) for y, x, side in grids]
+    return np.concatenate(parts).astype(np.float32)
+
+
+def _for_any_size(model: bytes) -> bytes:
+    """The file declares its shapes for 640×640, though its layers take any size. Its checksum fixes its
+    bytes, so each such length can be moved to a field that ONNX ignores, without importing `onnx`.
+    """
+    declared = model.index(b"\x0a\x05input\x12")  # the shapes come last, and start with the input's
+    lengths = rb"(?<=\x0a\x03)\x08|(?<=\x0a\x02)\x08(?=[\x14\x28\x50])"  # over 127, or 20, 40 or 80
+    return model[:declared] + re.sub(lengths, b"\x78", model[declared:])
 
 
 def _pose(landmarks: list[float]) -> tuple[float, float]:

@@ -7,15 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from fer.environment import default_variable
 from fer.errors import FerError
 from fer.imaging.framing import Framing
-
-# ONNX Runtime reports its use to its makers, unless this is set before it is imported.
-with default_variable("ORT_DISABLE_TELEMETRY", "1"):
-    import onnxruntime
-
-onnxruntime.disable_telemetry_events()  # for Windows, and for programs that imported it before us
+from fer.imaging.runtime import open_session, runtime
 
 SHIPPED = Path(__file__).with_name("shipped.onnx")
 METADATA_KEY = "ferlab"
@@ -53,14 +47,10 @@ class ExportedModel:
     ) -> None:
         if provider not in PROVIDERS:
             raise FerError(f"provider={provider!r} is not valid. Give one of {', '.join(PROVIDERS)}.")
-        _require(provider, onnxruntime.get_available_providers())
+        _require(provider, runtime().get_available_providers())
         self._outputs = [OUTPUT, EMBEDDING] if embeddings else [OUTPUT]
-        options = onnxruntime.SessionOptions()
-        # Faces run side by side on our own threads, which gains more than splitting one small network.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
         try:
-            self._session = onnxruntime.InferenceSession(content, options, [PROVIDERS[provider]])
+            self._session = open_session(content, [PROVIDERS[provider]])
             _require(provider, self._session.get_providers())  # one that fails to start gives way to the CPU
             stored = json.loads(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
             if stored["format_version"] > FORMAT_VERSION:

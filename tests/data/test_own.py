@@ -3,7 +3,6 @@
 import io
 import json
 
-import cv2
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,11 +14,10 @@ from scipy.sparse.csgraph import connected_components
 
 from fer.data.own.holdout import hold_out, keep_together
 from fer.data.own.listing import Entry
-from fer.imaging import yunet
 from tests.commands import TINY_CNN, assert_refused, fer, predictions, probabilities, train
 from tests.data.pictures import classes_by_id, ids, in_folders, load, noise, save, write_pictures
 from tests.files import fer2013_rows, write_csv
-from tests.inference.standins import GREEN, RED, PatchFinder, scene
+from tests.inference.standins import GREEN, RED, find_patches, scene
 
 
 def test_missing_splits_are_stratified_and_seeded(tmp_path):
@@ -39,7 +37,7 @@ def test_missing_splits_are_stratified_and_seeded(tmp_path):
 @pytest.mark.parametrize("fold", [None, 0])
 def test_copies_resized_and_mirrored_stay_on_one_side(tmp_path, fold):
     for seed in range(40):
-        copies = (noise(seed), noise(seed, 60), noise(seed).transpose(Image.Transpose.FLIP_LEFT_RIGHT))
+        copies = (noise(seed), noise(seed, 40), noise(seed).transpose(Image.Transpose.FLIP_LEFT_RIGHT))
         for form, image in enumerate(copies):
             save(tmp_path / "ab"[seed % 2] / f"{seed}_{form}.jpg", image)
     data = load(tmp_path, fold=fold)
@@ -150,8 +148,7 @@ def test_too_little_data_is_refused(tmp_path, names, cause):
 
 @pytest.mark.parametrize(("face_side", "kind"), [(60, "auto"), (None, "auto"), (None, "crops")])
 def test_an_export_scores_the_pictures_as_the_run_did(tmp_path, monkeypatch, face_side, kind):
-    monkeypatch.setattr(yunet, "load_weights", lambda data_dir: b"")
-    monkeypatch.setattr(cv2, "FaceDetectorYN", PatchFinder)
+    find_patches(monkeypatch)
     for number in range(24):
         picture = scene((40 + number, 30, face_side or 150, (RED, GREEN)[number % 2]))
         if not face_side:

@@ -1,22 +1,19 @@
 """`data=sfew_faces`, with a stand-in for the detector."""
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
 from fer.data.sfew_faces import SfewFaces
-from fer.imaging import yunet
 from tests import files
 from tests.commands import TINY_CNN, predictions, train
-from tests.inference.standins import GREEN, RED, PatchFinder, scene
+from tests.inference.standins import GREEN, RED, find_patches, scene
 
 
 @pytest.fixture
 def frames(tmp_path, monkeypatch):
     monkeypatch.setenv("FER_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(yunet, "load_weights", lambda data_dir: b"")
-    monkeypatch.setattr(cv2, "FaceDetectorYN", PatchFinder)
+    find_patches(monkeypatch)
     return sorted(files.write_sfew_images(tmp_path / "sfew/images").rglob("*.jpg"))
 
 
@@ -36,7 +33,7 @@ def test_the_largest_face_is_cropped_once(frames, tmp_path, monkeypatch):
     # The crop is 1.15 times as wide as the box, and lies inside it from top to bottom.
     assert (first.images[0, 1, :, 5:-5] > 200).all() and (first.images[0, 1, :, :2] < 40).all()
     with monkeypatch.context() as patch:
-        patch.delattr(cv2, "FaceDetectorYN")
+        patch.delattr("fer.imaging.network.Network.look")
         assert SfewFaces(tmp_path).read().fingerprint == first.fingerprint
 
     fingerprint, cache = first.fingerprint, next((tmp_path / "cache").glob("*.faces"))

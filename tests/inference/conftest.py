@@ -1,9 +1,7 @@
 import functools
 
-import cv2
 import pytest
 
-from fer.imaging import yunet
 from tests.inference import standins
 
 
@@ -14,8 +12,7 @@ def model(tmp_path_factory):
 
 @pytest.fixture
 def patch_finder(monkeypatch):
-    monkeypatch.setattr(yunet, "load_weights", lambda data_dir: b"")
-    monkeypatch.setattr(cv2, "FaceDetectorYN", standins.PatchFinder)
+    standins.find_patches(monkeypatch)
 
 
 @pytest.fixture

@@ -9,6 +9,9 @@ import numpy as np
 import onnx
 import pandas as pd
 
+from fer.imaging.boxes import Box
+from fer.imaging.network import Detection, Network
+from fer.imaging.network_of_format_1 import NetworkOfFormat1
 from tests.commands import fer
 
 RED, GREEN, BLUE = (220, 60, 60), (60, 220, 60), (60, 60, 220)
@@ -35,21 +38,18 @@ def write_colour_model(path, classes=("red", "green", "blue"), embedding=False, 
     return path
 
 
-class PatchFinder:
-    """Takes YuNet's place, and calls each bright patch of 10 to 300 pixels a face."""
+def find_patches(monkeypatch):
+    """Take YuNet's place, and call each bright patch of 10 to 300 pixels a face."""
 
-    @classmethod
-    def create(cls, *_):
-        return cls()
-
-    def setInputSize(self, size):
-        self.size = size
-
-    def detect(self, picture):
-        assert picture.shape[1::-1] == self.size
+    def look(_, picture):
         _, _, patches, _ = cv2.connectedComponentsWithStats((picture.max(axis=2) > 120).astype(np.uint8))
-        found = [[*box, *[0] * 10, 0.9] for *box, _ in patches[1:] if 10 <= max(box[2:]) <= 300]
-        return 1, np.array(found, dtype=np.float32) if found else None
+        return [
+            Detection(Box(*box), 0.9, 0, 0) for *box, _ in patches[1:].tolist() if 10 <= max(box[2:]) <= 300
+        ]
+
+    for network in (Network, NetworkOfFormat1):
+        monkeypatch.setattr(network, "__init__", lambda *_: None)
+        monkeypatch.setattr(network, "look", look)
 
 
 def scene(*patches, size=(320, 240)):

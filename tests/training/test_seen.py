@@ -75,7 +75,7 @@ def test_faces_are_followed_through_a_chain_of_runs_whatever_their_names(tmp_pat
     trained, tested = numbers(first, "train", "val") | numbers(second, "train", "val"), numbers(first, "test")
     for gone in (first, tmp_path / "a", tmp_path / "b"):
         shutil.rmtree(gone)
-    grown = write(tmp_path / "c", [*range(120), *range(200, 240)], "renamed_{}.jpg", side=64)
+    grown = write(tmp_path / "c", [*range(120), *range(200, 240)], "renamed_{}.jpg", side=44)
     assert numbers(train(tmp_path, *TINY_CNN, *grown), "test") & trained
     third = train(tmp_path, *TINY_CNN, *grown, f"init_from={second}")
     assert not numbers(third, "test") & trained
