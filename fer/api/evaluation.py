@@ -20,7 +20,7 @@ from fer.evaluation.selection import select_groups
 from fer.evaluation.settings import EvaluationSettings
 from fer.evaluation.transfer import Transfer
 from fer.feedback import warn
-from fer.files import new_folder, usual_data_dir
+from fer.files import new_folder
 from fer.memory import large_imports
 from fer.report.blocks import Chapter
 from fer.report.chapter import chapter_of
@@ -150,10 +150,8 @@ def _transfer(groups: Sequence[Group], settings: EvaluationSettings, data: DataA
         return None
     with large_imports():
         from fer.evaluation.elsewhere import score_elsewhere  # imports PyTorch
-        from fer.evaluation.other_data import OtherData
 
-    data_dir = Path(settings.data_dir or usual_data_dir())
-    found = score_elsewhere(groups, [OtherData(config, data_dir) for config in configs], settings, data)
+    found = score_elsewhere(groups, configs, settings, data)
     for fault in found.skipped:
         warn(fault)
     if settings.data and not any(trial.asked for trial in found.trials):

@@ -34,6 +34,9 @@ def show_evaluation(evaluation: Evaluation) -> None:
         if shipped := comparison.shipped:
             rows.append(dict.fromkeys(rows[0], "–") | shipped.summary.row() | {"Runs": "–", "Seconds": "–"})
         show_table(comparison.group.title, rows)
+        if any(summary.test.deviation is not None for summary in comparison.summaries):
+            over = comparison.repeats if comparison.summaries[0].over == "seeds" else "folds"
+            out.print(f"± is the standard deviation over {over}.")
         show_tables([asked_ensembles(comparison)])
         for text in (" ".join(verdict(comparison)), *comparison.notes):
             out.print(text)

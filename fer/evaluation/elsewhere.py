@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +15,8 @@ from fer.evaluation.ensembling import build_ensembles
 from fer.evaluation.other_data import OtherData, UnfitError
 from fer.evaluation.results import Comparison
 from fer.evaluation.settings import EvaluationSettings
-from fer.evaluation.transfer import Transfer, Trial
+from fer.evaluation.transfer import Transfer, Trial, name_places, place_of
+from fer.files import usual_data_dir
 from fer.runs.groups import Group, Model
 from fer.runs.reader import Run
 from fer.training.building import load_model
@@ -26,10 +29,17 @@ class Scored:
 
 
 def score_elsewhere(
-    groups: Sequence[Group], targets: Sequence[OtherData], settings: EvaluationSettings, data: DataAtHand
+    groups: Sequence[Group], configs: Sequence[dict[str, Any]], settings: EvaluationSettings, data: DataAtHand
 ) -> Transfer:
-    """Open each checkpoint once. With `data=`, the last target is that data, and gets ensembles too."""
-    found = Transfer([target.name for target in targets])
+    """Open each checkpoint once. With `data=`, the last config is that data's, which gets ensembles too."""
+    runs = [run for group in groups for run in group.runs]
+    names = name_places(map(place_of, [*(run.config["data"] for run in runs), *configs]))
+    targets = []
+    for config in configs:
+        stored = (run.config["data_dir"] for run in runs if run.config["data"] is config)
+        folder = settings.data_dir or next((one for one in stored if Path(one).exists()), usual_data_dir())
+        targets.append(OtherData(names[place_of(config)], config, Path(folder)))
+    found = Transfer(names, [target.name for target in targets])
     for group in groups:
         scored: dict[OtherData, Scored] = defaultdict(Scored)
         for run in group.runs:

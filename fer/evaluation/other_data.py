@@ -15,9 +15,10 @@ from fer.data.samples import Samples
 from fer.data.seen import describe_samples, met_before
 from fer.errors import FerError
 from fer.evaluation.at_hand import reframed
+from fer.evaluation.transfer import place_of
 from fer.models.base import Classifier, TableClassifier
 from fer.runs.exposure import Exposure
-from fer.runs.groups import data_name, data_of
+from fer.runs.groups import data_of
 from fer.runs.joining import split_name
 from fer.runs.lineage import trained_on
 from fer.runs.predictions import Predictions
@@ -57,21 +58,14 @@ class Reading:
 
 @dataclass(eq=False)
 class OtherData:
+    name: str
     config: dict[str, Any]
     data_dir: Path
     read: dict[int | None, Reading] = field(default_factory=dict)  # by the size that it was decoded at
     seen: dict[object, np.ndarray] = field(default_factory=dict)  # by what was trained on
 
-    @property
-    def path(self) -> str | None:
-        return (path := self.config.get("path")) and str(Path(path).expanduser().absolute())
-
-    @property
-    def name(self) -> str:
-        return data_name(self.config["name"], self.path)
-
     def is_data_of(self, run: Run) -> bool:
-        return (run.metrics.data, run.config["data"].get("path")) == (self.config["name"], self.path)
+        return place_of(run.config["data"]) == place_of(self.config)
 
     def reading_for(self, run: Run) -> Reading:
         # Enlarging a picture later would not bring its detail back.
@@ -91,7 +85,10 @@ class OtherData:
     def was_trained_on_by(self, run: Run) -> bool:
         """Known from the runs' records. Copies under another name are found by their content."""
         test = self.reading_for(run)
-        own = Exposure.of({"data": self.config | {"path": self.path}, "fold": None}, test.samples.fingerprint)
+        own = Exposure.of(
+            {"data": self.config | {"path": place_of(self.config).path}, "fold": None},
+            test.samples.fingerprint,
+        )
         history = (*run.metrics.lineage, Exposure.of(run.config, run.metrics.fingerprint))
         return not test.has_test_split and any(earlier.shares_samples_with(own) for earlier in history)
 
@@ -129,7 +126,8 @@ class OtherData:
             labels[kept],
             answers / answers.sum(axis=1, keepdims=True),
         )
-        key = run.metrics.fingerprint, run.metrics.fold, split_name(run), run.config.get("init_from")
+        # Runs that start from nothing and share a split have trained on the same samples.
+        key = run if run.metrics.lineage else (run.metrics.fingerprint, run.metrics.fold, split_name(run))
         if key not in self.seen:
             self.seen[key] = met_before(test.samples, test.rows, trained_on(run))
         seen = {*ids[self.seen[key]].tolist(), *(run.metrics.seen_test_ids if self.is_data_of(run) else ())}
@@ -159,5 +157,5 @@ class OtherData:
 
     def _lacks_inputs(self, run: Run, model: Classifier) -> UnfitError:
         return UnfitError(
-            f"{run.metrics.model} on {data_of(run)} takes {model.takes} of a kind that {self.name} lacks."
+            f"A model that takes {model.takes} as {data_of(run)} has them cannot read {self.name}."
         )

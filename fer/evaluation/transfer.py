@@ -1,11 +1,33 @@
 """The matrix of what models were trained on by what they are tested on."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from fer.evaluation.results import Comparison
-from fer.runs.groups import Group, data_of
+from fer.runs.groups import Group, data_name
 from fer.runs.summary import Summary, summarise
+
+
+class Place(NamedTuple):
+    data: str
+    path: str | None
+
+
+def place_of(config: dict[str, Any]) -> Place:
+    return Place(config["name"], (path := config.get("path")) and str(Path(path).expanduser().absolute()))
+
+
+def name_places(places: Iterable[Place]) -> dict[Place, str]:
+    """By their whole paths where short names would confuse them, as with two folders called `test`."""
+    names = {place: data_name(*place) for place in places}
+    counts = Counter(names.values())
+    return {
+        one: f"{one.data} {one.path}" if counts[name] > 1 and one.path else name
+        for one, name in names.items()
+    }
 
 
 class Trial(NamedTuple):
@@ -23,6 +45,7 @@ class Outcome(NamedTuple):
 
 @dataclass
 class Transfer:
+    names: dict[Place, str]
     targets: list[str]
     homes: list[Group] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
@@ -40,9 +63,11 @@ class Transfer:
 
     @property
     def rows(self) -> dict[tuple[Group, str], dict[str, Outcome]]:
-        """For each group and model's name, its outcome on each data set."""
+        """For each group and model's name, its outcome on each data set, its own first."""
         rows = {
-            (group, one.model.name): {data_of(one.model.runs[0]): Outcome(one, own=True)}
+            (group, one.model.name): {
+                self.names[place_of(one.model.runs[0].config["data"])]: Outcome(one, own=True)
+            }
             for group in self.homes
             for one in summarise(group)
         }

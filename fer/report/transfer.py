@@ -6,12 +6,11 @@ from fer.evaluation.transfer import Outcome, Transfer
 from fer.evaluation.wording import listed
 from fer.report.blocks import Cell, Chapter, Number, Prose, Section, Statement, Table, percentage
 from fer.report.methods import data_called
-from fer.runs.groups import data_of
 
 
 def transfer_chapter(transfer: Transfer) -> Chapter:
     outcomes, columns = transfer.rows, transfer.columns
-    names = [data_of(next(iter(row.values())).summary.model.runs[0]) for row in outcomes.values()]
+    names = [next(iter(row)) for row in outcomes.values()]
     # One data set under two splits needs the whole title.
     plain = len({(name, group) for name, (group, _) in zip(names, outcomes, strict=True)}) == len(set(names))
 

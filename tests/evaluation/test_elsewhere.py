@@ -173,4 +173,12 @@ def test_the_matrix_crosses_runs_and_data_sets_and_reads_each_file_once(home, tm
     assert matrix["folder theirs"]["shallow_cnn lr=0.01"] == pytest.approx(100 * expected, abs=0.006)
     assert matrix["folder theirs"].isna().tolist() == [False, False, False, True]
     page = found.report.read_text()
-    assert "left out: worried (10)" in page and "mlc on sfew_pca takes features" in page
+    assert "left out: worried (10)" in page and "takes features as sfew_pca" in page
+
+
+def test_two_folders_of_one_name_get_a_column_each(home, tmp_path):
+    folders = [tmp_path / name / "pictures" for name in ("one", "other")]
+    for seed, folder in enumerate(folders, 5):
+        write_folders(folder, generate(35, seed), {})
+    found = ferlab.evaluate("report.full=false", output_dir=home[0], members=home[1][0], test_on=folders)
+    assert found.transfer.tested_on.tolist() == ["synthetic", *(f"folder {folder}" for folder in folders)]
