@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -77,16 +77,14 @@ class Comparison:
     def suspects(self) -> Suspects:
         """As the ensemble sees them, or else the model that is best on validation."""
         if self.ensembles:
-            ensemble = self.ensembles[0]
-            judge, model, folds = (
-                "the ensemble",
-                ensemble.members.models[0],
-                list(ensemble.predictions.values()),
-            )
+            judge, folds = "the ensemble", self.ensembles[0].predictions
+            # By the ids of a member that has pictures, if another reads a table.
+            model = max(self.ensembles[0].members.models, key=lambda one: bool(one.runs[0].metrics.framing))
         else:
             model = max((one.model for one in self.summaries), key=lambda one: len(one.folds))
-            judge, folds = model.name, list(map(model.predictions, model.folds))
-        return Suspects(judge, model.runs[0], likely_wrong_labels(each_sample_once(folds)))
+            judge, folds = model.name, {fold: model.predictions(fold) for fold in model.folds}
+        named = [replace(own, ids=model.runs_on(fold)[0].predictions.ids) for fold, own in folds.items()]
+        return Suspects(judge, model.runs[0], likely_wrong_labels(each_sample_once(named)))
 
     @property
     def ablations(self) -> dict[str, list[Variant]]:

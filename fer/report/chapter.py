@@ -24,10 +24,15 @@ def chapter_of(comparison: Comparison, details: Details | None) -> Chapter:
         ensembles = drawn.ensembles(comparison, details.ensembles) if details.ensembles else ensembles
         further = drawn.sections(comparison, details)
     sections = [first, differences(comparison), ablation(comparison), cost(comparison), ensembles, *further]
+    mapped = bool(details and details.heat_maps and details.heat_maps.attention)
     labels = suspects(comparison, details.suspect_pictures if details else None)
     return Chapter(
         comparison.group.title,
-        [section for section in (*sections, labels, methods(comparison), runs(comparison)) if section.blocks],
+        [
+            section
+            for section in (*sections, labels, methods(comparison, mapped), runs(comparison))
+            if section.blocks
+        ],
         verdict(comparison),
         [*comparison.doubts, *(details.missing if details else ())],
     )

@@ -43,7 +43,7 @@ def scores_table(comparison: Comparison, ensembles: Sequence[Ensemble]) -> Table
         caption += f" A member with several {comparison.repeats} joins as their average."
     if ensembles[0].method == "weighted" and comparison.group.has_validation:
         caption += " The weights were learned on validation, which flatters that row's validation score."
-    return Table.of("Ensembles", rows, caption, shown=SHOWN, in_paper=len(rows) <= 5)
+    return Table.of("Ensembles", rows, caption, shown=SHOWN, in_paper=len(rows) <= SHOWN)
 
 
 def gains_table(gains: Sequence[Gain]) -> Table:

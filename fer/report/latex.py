@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fer.report.blocks import Cell, Number, Prose, Table
 
 COLUMN = 218  # points: the narrowest of the usual styles
-GAP = 5  # the least points between two columns
+GAP = 4  # the least points between two columns
 SIZES = (8, 7)  # points
 LEAST_TEXT = 7  # ems, to which a column of text may be wrapped
 # The widths of Computer Modern's letters at 7 points, in ems and rounded up. Times is narrower.

@@ -23,7 +23,7 @@ WITH_OWN_SPLITS = ("fer2013", "ferplus", "rafdb", "affectnet", "synthetic")
 LIBRARIES = {"ferlab": "ferlab", "python": "Python", "torch": "PyTorch", "pytorch-lightning": "Lightning"}
 
 
-def methods(comparison: Comparison) -> Section:
+def methods(comparison: Comparison, heat_maps: bool) -> Section:
     group = comparison.home or comparison.group
     data = [*_data(group), *_splits(group)]
     if comparison.home:
@@ -34,7 +34,12 @@ def methods(comparison: Comparison) -> Section:
             )
         )
     recipes = [recipe(name, variants) for name, variants in group.families.items()]
-    closing = [*_scoring(comparison, group), _software(group)]
+    if len(set(map(data_of, group.runs))) > 1:
+        for said, variants in zip(recipes, group.families.values(), strict=True):
+            forms = dict.fromkeys(data_called(data_of(model.runs[0]))[0] for model in variants)
+            said.insert(1, Statement(f"It reads {listed(forms, 'or')}"))
+    grad_cam = [Statement("Heat maps are drawn by Grad-CAM", ["selvaraju2017"])] * heat_maps
+    closing = [*_scoring(comparison, group), *grad_cam, _software(group)]
     return Section("Methods", [Prose("Methods", [data, *recipes, closing])])
 
 

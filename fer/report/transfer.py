@@ -47,7 +47,7 @@ def transfer_chapter(transfer: Transfer) -> Chapter:
     ]
     answer = [f"The models were tested on {listed(transfer.targets)}.", "Classes are matched by name."]
     if transfer.left_out:
-        answer.append("Some models could not be tested on some of the data, and the chapter says why.")
+        answer.append("Some models could not be tested on some of the data, and the report says why.")
     return Chapter("Across data sets", sections, answer)
 
 

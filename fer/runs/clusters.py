@@ -10,7 +10,7 @@ from fer.errors import FerError
 from fer.runs.reader import Run
 
 type Fold = int | None  # None is the data's own split
-UNITS = {"film": "film", "person": "person", "clip": "clip", "together": "set of linked pictures"}
+UNITS = {"film": "film", "person": "person", "clip": "clip", "together": "set of near copies"}
 
 
 @dataclass(frozen=True)
