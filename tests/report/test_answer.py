@@ -127,4 +127,5 @@ def test_the_ablation_has_a_column_for_each_setting_that_differs_and_the_methods
     ):
         assert phrase in text
     assert f"PyTorch {metrics(runs[0])['versions']['torch']}" in text
-    assert "learning rate" not in text and "Welch" not in text and "ensemble" not in text
+    assert "rate of 0.05, or Adam at a learning rate of 0.1" in text
+    assert "Welch" not in text and "ensemble" not in text
