@@ -19,7 +19,7 @@ from fer.evaluation.results import Comparison
 from fer.evaluation.selection import select_groups
 from fer.evaluation.settings import EvaluationSettings
 from fer.evaluation.transfer import Transfer
-from fer.feedback import warn
+from fer.feedback import note, warn
 from fer.files import new_folder
 from fer.memory import large_imports
 from fer.report.blocks import Chapter
@@ -81,7 +81,11 @@ def evaluate(
     """
     named = [members] if isinstance(members, str | os.PathLike) else list(members)
     typed = [*from_keywords(settings | {"members": named}), *overrides]
-    return run_evaluation(compose_config("evaluate", typed, Path(config_dir) if config_dir else None))
+    evaluation = run_evaluation(compose_config("evaluate", typed, Path(config_dir) if config_dir else None))
+    for comparison in evaluation.comparisons:
+        for text in comparison.notes:
+            note(f"{comparison.group.title}: {text}")
+    return evaluation
 
 
 def run_evaluation(config: dict[str, Any]) -> Evaluation:

@@ -27,10 +27,10 @@ def build_ensembles(group: Group, settings: dict[str, Any], named: bool) -> tupl
         lacking = {model: folds for model in models if (folds := group.missing_folds(model))}
         notes += [f"{model.name} lacks {folds}, so it joins no ensemble." for model, folds in lacking.items()]
         models = [model for model in models if model not in lacking]
-    elif len(models) == 1:  # the user has named one model's runs, so its seeds are the members
-        models = models[0].by_seed()
+    if len(models) == 1 and not models[0].deterministic:  # then its seeds are the members
+        models = [seed for seed in models[0].by_seed() if named or not group.missing_folds(seed)]
     if len(models) < 2:
-        return [], [*notes, f"An ensemble needs two models. {_what_to_train(group)}"]
+        return [], [*notes, f"An ensemble needs two models or two seeds. {_what_to_train(group)}"]
     members = Members.join(group, models)
     if method == "weighted":
         if learned := _learned(group, members, options):

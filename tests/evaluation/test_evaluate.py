@@ -190,11 +190,11 @@ def test_a_fixed_split_without_validation_fits_nothing(fixed):
     assert "no validation samples to fit a temperature" in page and "must not choose one" in page
 
 
-@pytest.mark.parametrize(("method", "count"), [("average", 1), ("subsets", 4)])
-def test_one_models_seeds_can_be_the_members(tmp_path, method, count):
+@pytest.mark.parametrize(("method", "named", "count"), [("average", "", 1), ("subsets", "mlp", 4)])
+def test_one_models_seeds_can_be_the_members(tmp_path, method, named, count):
     for seed in range(3):
         train(tmp_path, *TINY_MLP, *TABLE, f"seed={seed}")
-    _, folder = commands.evaluate(tmp_path, "members=[mlp]", f"ensemble={method}")
+    _, folder = commands.evaluate(tmp_path, f"members=[{named}]", f"ensemble={method}")
     assert len(ensembles(folder)) == count
     assert "mlp seed=0 + mlp seed=1 + mlp seed=2" in next(folder.glob("tables/*_ensembles.csv")).read_text()
 
@@ -248,8 +248,7 @@ def test_hardware_sets_models_apart_only_where_one_job_ran_on_both(tmp_path):
     train(tmp_path, *job, "trainer.precision=32", "data.split_seed=1")
     train(tmp_path, *job, "trainer.precision=32-true")
     train(tmp_path, *job, "trainer.precision=bf16-mixed", "seed=1")
-    assert "An ensemble needs two models" in evaluate(tmp_path, "ensemble=average")[0].out
-    assert only_ensemble(tmp_path, "members=[mlp]")[1]["members"] == ["mlp seed=0", "mlp seed=1"]
+    assert only_ensemble(tmp_path)[1]["members"] == ["mlp seed=0", "mlp seed=1"]
     train(tmp_path, *job, "trainer.precision=bf16-mixed")
     members = only_ensemble(tmp_path, "ensemble=average")[1]["members"]
     assert members == ["mlp precision=32-true", "mlp precision=bf16-mixed"]
