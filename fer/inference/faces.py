@@ -18,13 +18,15 @@ class Face:
     flaws: tuple[str, ...] = ()  # what makes the face hard to read
     pixels: np.ndarray | None = field(default=None, compare=False, repr=False)  # its cut: 48 × 48 × RGB
     embedding: np.ndarray | None = field(default=None, compare=False, repr=False)  # only if asked for
+    held: tuple[str, bool] | None = None  # in smoothed video: the expression, and whether it clearly wins
 
     @property
     def expression(self) -> str:
-        return max(self.probabilities, key=self.probabilities.__getitem__)
+        return self.held[0] if self.held else max(self.probabilities, key=self.probabilities.__getitem__)
 
     @property
     def doubt(self) -> str:
         """Why the answer is weak, or empty."""
         first, second, *_ = *sorted(self.probabilities.values(), reverse=True), 0
-        return "; ".join([*self.flaws, *["no clear winner"] * (first - second < LEAST_LEAD)])
+        clear = self.held[1] if self.held else first - second >= LEAST_LEAD
+        return "; ".join([*self.flaws, *["no clear winner"] * (not clear)])

@@ -1,18 +1,22 @@
-"""Steadies each person's probabilities over time, without delaying a change."""
+"""Steadies each person's probabilities, pose and doubts over time, without delaying a change."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from fer.inference.faces import Face
+from fer.imaging.flaws import SIDE, find_flaws
+from fer.inference.faces import LEAST_LEAD, Face
 from fer.inference.frames import Frame
 
 SMOOTH_SECONDS = 0.4  # short enough that an expression of half a second is seen at its full strength
 CLEAR_LEAD = 0.2  # with this lead over the expression that is shown, another takes over at once
 PATIENCE = 3.75  # with less, it must stay ahead for this many times the span of smoothing
-HAIR = 1e-5  # survives the rounding of the rows
+# A doubt goes less easily than it comes, or one that is near its limit would flicker.
+FLAW_COMES, FLAW_GOES = 0.5, 0.15  # shares of the span's frames that have it
+FLAWS = find_flaws(np.zeros((SIDE, SIDE, 3), np.uint8), 0, 90)  # a black speck in profile has them all
 
 type Answer = tuple[Frame, list[Face]]
 
@@ -46,21 +50,42 @@ class _Track:
         self._near: deque[tuple[float, np.ndarray]] = deque()
         self._sum: np.ndarray | float = 0
         self._shown: int | None = None
+        self._clear, self._flaws = True, tuple[str, ...]()
         self._usual = np.zeros(0)  # the probabilities of the last second or so
         self._led_at = self._time = self.last = 0.0
 
     def add(self, face: Face, time: float) -> None:
-        self._near.append((time, shares := np.array(list(face.probabilities.values()))))
-        self._sum, self.last = self._sum + shares, time
+        roll, flaws = math.radians(face.roll or 0), (flaw in face.flaws for flaw in FLAWS)
+        values = np.array(
+            [math.sin(roll), math.cos(roll), face.yaw or 0, *flaws, *face.probabilities.values()]
+        )
+        self._near.append((time, values))
+        self._sum, self.last = self._sum + values, time
 
     def steadied(self, face: Face, time: float, reach: float) -> Face:
         while time - self._near[0][0] > reach:
             self._sum = self._sum - self._near.popleft()[1]
-        shares = self._held(np.clip(np.divide(self._sum, len(self._near)), 0, 1), time)
-        return replace(face, probabilities=dict(zip(face.probabilities, shares.tolist(), strict=True)))
+        sine, cosine, yaw, *means = np.divide(self._sum, len(self._near)).tolist()
+        self._flaws = tuple(
+            flaw
+            for flaw, share in zip(FLAWS, means, strict=False)
+            if share >= (FLAW_GOES if flaw in self._flaws else FLAW_COMES)
+        )
+        shares = np.clip(means[len(FLAWS) :], 0, 1)
+        shown = self._held(shares, time)
+        lead = shares[shown] - np.delete(shares, shown).max(initial=0)
+        self._clear = bool(lead >= (LEAST_LEAD if self._clear else CLEAR_LEAD))
+        return replace(
+            face,
+            probabilities=dict(zip(face.probabilities, shares.tolist(), strict=True)),
+            roll=None if face.roll is None else math.degrees(math.atan2(sine, cosine)),
+            yaw=None if face.yaw is None else yaw,
+            flaws=self._flaws,
+            held=(list(face.probabilities)[shown], self._clear),
+        )
 
-    def _held(self, shares: np.ndarray, time: float) -> np.ndarray:
-        """No average stops two expressions that are nearly level from taking turns, so call them level."""
+    def _held(self, shares: np.ndarray, time: float) -> int:
+        """No average stops two expressions that are nearly level from taking turns, so one is held."""
         best, shown = int(shares.argmax()), self._shown
         usual = self._usual if shown is not None else shares
         self._usual = usual + (shares - usual) * min((time - self._time) / self._patience, 1)
@@ -69,8 +94,5 @@ class _Track:
         lead = shares[best] - shares[shown] + max(usual[shown] - usual[best], 0) / 2
         if shown == best or lead > CLEAR_LEAD or time - self._led_at > self._patience:
             self._shown, self._led_at = best, time
-            return shares
-        level = shares >= shares[shown]
-        shares[level] = shares[level].mean() - HAIR / level.sum()
-        shares[shown] += HAIR
-        return shares
+            return best
+        return shown

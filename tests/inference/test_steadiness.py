@@ -33,7 +33,11 @@ def test_level_expressions_do_not_take_turns(seed, rate):
     faces = steadied(shares, rate)
     shown = np.array([face.expression for face in faces])
     assert (shown[1:] != shown[:-1]).sum() <= 2 < np.count_nonzero(np.diff(shares.argmax(axis=1)))
-    np.testing.assert_allclose([sum(face.probabilities.values()) for face in faces], 1)
+    wanted = pd.DataFrame(shares).rolling(2 * int(0.2 * rate) + 1, center=True, min_periods=1).mean()
+    np.testing.assert_allclose([list(face.probabilities.values()) for face in faces], wanted)
+    assert all(
+        face.doubt for face in faces if face.probabilities[face.expression] < max(face.probabilities.values())
+    )
 
 
 @pytest.mark.parametrize("rate", [6, 10, 24, 60, 240])
@@ -52,10 +56,18 @@ def test_half_a_second_shows_even_with_a_slight_lead():
     assert steadied(shares, 25)[30].expression == "b"
 
 
-def test_clear_answers_are_a_centred_mean():
-    shares = np.random.default_rng(0).dirichlet([30, 3, 3], 40)
-    wanted = pd.DataFrame(shares).rolling(11, center=True, min_periods=1).mean()
-    np.testing.assert_allclose([list(face.probabilities.values()) for face in steadied(shares, 25)], wanted)
+def test_a_pose_near_its_limit_does_not_flicker():
+    yaws = np.r_[np.tile([48, 48, 48, 42, 42, 42], 8), [10] * 20]
+    faces = [
+        Face(0, (0, 0, 1, 1), 1, {"a": 1}, 179 * (-1) ** at, yaw, ("in profile",) * int(yaw > 45))
+        for at, yaw in enumerate(yaws)
+    ]
+    found = [
+        one
+        for _, (one,) in smoothed(((Frame(None, at, at / 25), [one]) for at, one in enumerate(faces)), 0.4)
+    ]
+    assert [face.doubt for face in found[:45] + found[55:]] == ["in profile"] * 45 + [""] * 13
+    assert all(abs(face.yaw - 45) < 1 and abs(face.roll) > 179 for face in found[5:40])
 
 
 def test_a_slight_lead_that_lasts_is_shown():
