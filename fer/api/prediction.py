@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from fer.api.calls import public
 from fer.api.intervals import read_intervals
+from fer.api.recordings import note_recordings
 from fer.errors import FerError, describe
 from fer.imaging.detector import MIN_SCORE
 from fer.imaging.pictures import Channels
@@ -100,6 +101,7 @@ def predict(
     kinds = dict.fromkeys(WHOLE_NUMBERS, "Int64") | dict.fromkeys(TEXTS, "str") | {"frame": "int64"}
     rows = pd.DataFrame(kept.rows, columns=headings).astype({h: kinds.get(h, "float64") for h in headings})
     rows["doubt"] = rows["doubt"].mask(rows["doubt"] == "")  # as pandas reads the command's file
+    note_recordings(rows, every)
     if kept.faults:
         more = len(kept.faults) - FAULTS_NAMED
         error = BrokenInputError("\n".join(kept.faults[:FAULTS_NAMED] + [f"… and {more} more."] * (more > 0)))

@@ -15,6 +15,7 @@ from fer.inference.rows import Row
 
 BRIDGED_SECONDS = 0.25  # a face that is missed for no longer stays in its episode
 SHORTEST_WINDOW = 0.1
+OVERRUN_SECONDS = 1  # an interval that outlasts its video by less was only rounded up
 INSTANT = 1e-5  # rows give times to a microsecond, so a shorter overlap is only rounding
 
 
@@ -99,18 +100,18 @@ class VideoSummary:
             self._first = time
         self._frames, self._time, self._rows = self._frames + 1, time, rows
 
-    def finish(self) -> None:
-        """The last frame lasts as long as the one before it, but no longer than the average."""
+    def finish(self, length: float | None = None) -> None:
+        """Unless told its length, the last frame lasts as the one before it, and at most the average."""
         usual = (self._time - self._first) / max(self._frames - 1, 1)
-        self._count(self._time, end := self._time + (min(self._step, usual) or 1 / 25))
+        self._count(self._time, end := self._time + (length or min(self._step, usual) or 1 / 25))
         for name, cells in self._results(end):
             rounded = [round(float(cell), 6) if isinstance(cell, float) else cell for cell in cells]
             table = self._all.tables[name]
             table.rows.append([self._source, *rounded, *[None] * (len(table.headings) - len(cells) - 1)])
-        if late := [interval for interval in self._intervals if interval.start >= end]:
+        if late := [one for one in self._intervals if one.start >= end or one.end > end + OVERRUN_SECONDS]:
             warn(
-                f"{self._source} ends at {end:.1f} s, before {len(late)} of its intervals start. "
-                f"The first of them starts at {late[0].start:g} s."
+                f"{self._source} ends at {end:.1f} s, before the end of {len(late)} of its intervals. "
+                f"The first of them runs from {late[0].start:g} to {late[0].end:g} s."
             )
 
     def _count(self, start: float, end: float) -> None:
@@ -153,9 +154,17 @@ class VideoSummary:
         if not self._episodes:
             yield "people", [None, None, None, 0.0]
         if window := self._all.window:
-            for at in range(math.ceil((end - INSTANT) / window)):
+            last = math.ceil((end - INSTANT) / window) - 1
+            if self._time + INSTANT < last * window > end - window / 2:  # only the last frame's tail is in it
+                last -= 1
+                for face, sums in self._by_window[last + 1].items():
+                    self._by_window[last][face] = self._by_window[last].get(face, 0) + sums
+            for at in range(last + 1):
                 for cells in self._each_face(self._by_window[at]):
-                    yield "windows", [float(at * window), float(min((at + 1) * window, end)), *cells]
+                    yield (
+                        "windows",
+                        [float(at * window), float(end if at == last else (at + 1) * window), *cells],
+                    )
         for at, interval in enumerate(self._intervals):
             for cells in self._each_face(self._by_interval[at]):
                 yield "intervals", [*interval[:3], *cells]

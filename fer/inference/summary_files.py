@@ -34,6 +34,8 @@ def write_summaries(folder: Path, tables: Mapping[str, Table], stems: Mapping[st
     for name, table in tables.items():
         csv.writer(text := io.StringIO()).writerows(map(inert, row) for row in (table.headings, *table.rows))
         write_text(folder / CSV_FILES[name], text.getvalue())
+    for name in CSV_FILES.keys() - tables.keys():
+        _remove_earlier(folder / CSV_FILES[name])
     episodes = defaultdict(list)
     for source, *cells in tables["episodes"].rows:
         episodes[source].append(cells)
@@ -43,13 +45,25 @@ def write_summaries(folder: Path, tables: Mapping[str, Table], stems: Mapping[st
     _write_workbook(folder / WORKBOOK, tables)
 
 
+def _remove_earlier(path: Path) -> None:
+    """An earlier summary's table would pass for part of this one. A user's own file of that name stays."""
+    if path.is_file():
+        with path.open("rb") as file:
+            ours = b",face,seconds,expression,doubtful," in file.readline(1000)
+        if ours:
+            path.unlink()
+
+
 def _webvtt(episodes: Iterable[list[Any]]) -> str:
     cues = ["WEBVTT\n"]
-    for face, start, end, _, expression, probability, _ in sorted(episodes, key=lambda cells: cells[1]):
+    for face, start, end, _, expression, probability, doubtful in sorted(
+        episodes, key=lambda cells: cells[1]
+    ):
         first = round(1000 * start)
         name = html.escape(" ".join(expression.split()), quote=False)
         times = f"{_clock(first)} --> {_clock(max(round(1000 * end), first + 1))}"
-        cues.append(f"{times}\n<v Face {face}>Face {face}: {name} ({probability:.0%})\n")
+        doubt = f", doubted {doubtful:.0%} of the time" if round(doubtful, 2) else ""
+        cues.append(f"{times}\n<v Face {face}>Face {face}: {name} ({probability:.0%}{doubt})\n")
     return "\n".join(cues)
 
 

@@ -103,6 +103,40 @@ def test_dropped_rows_count_as_out_of_view():
     assert summary.episodes[["start", "end"]].to_numpy().tolist() == [[0, 20], [60, 100]]
 
 
+@pytest.mark.parametrize(("every", "frames"), [(1, [5, 15, 35]), (1, [10]), (5, [5, 15, 35]), (5, [0, 10])])
+def test_scattered_rows_last_a_frame_each(patch_finder, model, film, tmp_path, every, frames):
+    rows = fer.predict(film, model, every=every, output=tmp_path / "rows.csv")
+    for whole in (rows, pd.read_csv(tmp_path / "rows.csv")):
+        kept = whole[whole["frame"].isin(frames) & (whole["face"] == 0)]
+        assert fer.summarise(kept).people["seconds"].sum() == pytest.approx(len(frames) * every / 10)
+
+
+def test_rows_that_hide_their_step_are_refused():
+    kept = ROWS.loc[[5, 30, 55]].reset_index()
+    with pytest.raises(fer.FerError, match="every="):
+        fer.summarise(kept)
+    assert fer.summarise(kept, every=1).people["seconds"].tolist() == [3]
+
+
+def test_a_wholly_doubted_video_stays_in_the_tables(model, tmp_path):
+    rows = fer.predict(write_video(tmp_path / "dark.mp4", [0 * scene()] * 20), model, detect=False)
+    summary = fer.summarise(rows[rows["doubt"].isna()], window=1)
+    assert summary.people["seconds"].tolist() == [0] and summary.windows["end"].tolist() == [1, 2]
+
+
+def test_the_last_frames_tail_gets_no_window():
+    windows = fer.summarise(table(np.arange(120) * 1.001 / 30, [[1, 0]] * 120), window=2).windows
+    np.testing.assert_allclose(windows[["end", "seconds"]], [[2, 2], [4.004, 2.004]])
+
+
+def test_a_used_folder_keeps_no_earlier_table_and_subtitles_show_doubt(tmp_path):
+    fer.summarise(ROWS, window=50).write(tmp_path)
+    (tmp_path / "by_interval.csv").write_text("start,end\n0,1\n")
+    fer.summarise(ROWS.assign(doubt=["blurred", None] * 50)).write(tmp_path)
+    assert [path.name for path in tmp_path.glob("by_*")] == ["by_interval.csv"]
+    assert "a (90%, doubted 50% of the time)" in (tmp_path / "talk.episodes.vtt").read_text()
+
+
 def test_users_text_stays_text(patch_finder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     model = write_colour_model(tmp_path / "m.onnx", classes=["red", "green", "=<b>-->\n\n&"])
@@ -126,6 +160,8 @@ def test_users_text_stays_text(patch_finder, tmp_path, monkeypatch):
         "Begin Time - hh:mm:ss.ms,Begin Time - msec,End Time - msec,Name\n00:01:01.500,61500,75000,trial\n",
         "video,name,start,end\nTalk,trial,61.5,75\nother.mp4,trial,0,1\nalk.mp4,trial,0,1\n",
         "name,start,end\ntrial,61.5,75\nTotal,61.5,75\n",
+        "name,start,end\ntrial,61.5s,1.25 min\n",
+        "name,start (ms),duration\ntrial,61500,13.5 s\n",
         None,
     ],
 )
@@ -147,7 +183,11 @@ def test_intervals_as_people_write_them(tmp_path, text):
         ("name,start,end\na,5,5\n", "row 2.*not after its start"),
         ("name,start,end\na,soon,5\n", "'soon' is not a time"),
         ("name,start,end\na,1,nan\n", "not a time"),
-        ('name,start (ms),end (ms)\na,0,"1,500"\n', "1500 or 1.500"),
+        ('name,start (ms),end (ms)\na,0,"1,500"\n', "1500.*1.5"),
+        ("start (ms),duration\n100,500\n", "'500' has no unit"),
+        ("name,start,end\na,0,1,5\n", "row 2.*more cells"),
+        ("participant,start,end\nP1,0,1\n", "participant"),
+        ("start (frames),end (frames)\n0,25\n", "milliseconds"),
         ("name,start\na,1\n", "an end or a duration"),
         ("name,start,end\n", "no intervals"),
         ("a,b\n1,2\n", "start"),
@@ -158,6 +198,15 @@ def test_wrong_intervals_are_refused(tmp_path, text, cause):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(fer.FerError, match=cause):
         fer.summarise(ROWS, intervals=tmp_path / "a.csv")
+
+
+def test_times_that_a_spreadsheet_took_for_hours_are_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["start", "end"])
+    book.active.append([datetime.time(0, 0), datetime.time(0, 2)])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(fer.FerError, match="hours and minutes"):
+        fer.summarise(ROWS, intervals=tmp_path / "a.xlsx")
 
 
 def test_a_summary_replaces_neither_its_intervals_nor_the_rows(model, film, tmp_path):
