@@ -18,6 +18,7 @@ TRIAL_SECONDS = 0.5  # a newcomer has this long to prove to be someone who was l
 GLITCH_SECONDS = 0.25  # a stranger who stands in someone's place for less is that someone, badly seen
 CLEAR_SCORE = 0.85  # below this detection score a face may be turned away, or boxed badly
 TOUCHING = 1.2  # in face sizes: so near, one face can hide part of another
+PASSING, PASSING_SPEED = 2.0, 1.0  # face sizes, and sizes a second: hair and shoulders hide a passer sooner
 LOOKS, SECONDS_BETWEEN_LOOKS = 20, 0.4  # what is remembered of each person
 REACH = 1.5  # in face sizes: how far one may move between two analysed frames, and in a second's absence
 PLACE_WEIGHT = 0.4  # of a face size's distance, against a distance between sketches
@@ -25,6 +26,7 @@ PLACE_WEIGHT = 0.4  # of a face size's distance, against a distance between sket
 ALIKE = 0.72  # with nothing else to speak for them
 RETURNED = 0.85  # back in a place that nobody else has taken
 MOVED = 1.25  # from one analysed frame to the next, for the liveliest of faces
+BLURRED = 1.4  # out of focus, in the same place
 HALF_HIDDEN = 2.2  # next to another face
 
 
@@ -34,9 +36,10 @@ class Sighting(NamedTuple):
     size: float
     look: np.ndarray
     score: float
+    blurred: bool
 
-    def touches(self, other: Sighting) -> bool:
-        return abs(self.place - other.place) < TOUCHING * max(self.size, other.size)
+    def touches(self, other: Sighting, reach: float = TOUCHING) -> bool:
+        return abs(self.place - other.place) < reach * max(self.size, other.size)
 
 
 @dataclass(eq=False)
@@ -78,14 +81,20 @@ class Person:
         stopped, moving = abs(now.place - self.last.place), abs(now.place - heading)
         return min(stopped + small / 2, moving) / small + math.log(large / small)
 
+    def passes(self, other: Person) -> bool:
+        fast = abs(self.speed - other.speed) > PASSING_SPEED * self.last.size
+        return fast and other.in_view and self.last.touches(other.last, PASSING)
+
     def cost(self, now: Sighting, crowded: bool = False, newcomer: Person | None = None) -> float:
         """How badly a face fits this person. Infinite if it is someone else's."""
         seconds, distance = now.time - self.last.time, self.distance(now)
         unlike, limit = self.unlike(now), ALIKE
         if crowded and (
-            distance <= REACH / 2 if self.in_view else self.cover and self.cover.last.touches(now)
+            distance <= REACH / 2 if self.in_view else self.cover and self.cover.last.touches(now, PASSING)
         ):
             limit = HALF_HIDDEN
+        elif (now.blurred or self.last.blurred) and distance <= REACH / 2 and not self.successor:
+            limit = BLURRED
         elif self.in_view and distance <= REACH:
             limit = min(max(0.3 + 2 * self.liveliness, ALIKE), MOVED)
         elif distance <= REACH * (1 + min(seconds, 1)) and self.successor in (None, newcomer):
@@ -101,8 +110,11 @@ class Tracker:
         """Give each face its person. The best fits are matched first."""
         self._people = [one for one in self._people if one.in_view or time - one.last.time <= MEMORY_SECONDS]
         crowded = [any(now.touches(other) for other in sightings if other is not now) for now in sightings]
+        passing = {one for one in self._people if any(map(one.passes, self._people))}
         pairs = [
-            (one.cost(now, crowded[at]), at, one) for at, now in enumerate(sightings) for one in self._people
+            (one.cost(now, crowded[at] or one in passing), at, one)
+            for at, now in enumerate(sightings)
+            for one in self._people
         ]
         matched: dict[int, Person] = {}
         for cost, at, person in sorted(pairs, key=lambda pair: pair[0]):
@@ -118,7 +130,11 @@ class Tracker:
             person.see(now)
         for person in lost:
             if person.in_view:
-                near = (one for one in seen if one.first < time and one.last.touches(person.last))
+                near = (
+                    one
+                    for one in seen
+                    if one.first < time and (one.last.touches(person.last) or person.passes(one))
+                )
                 person.cover = next(near, None)
         for person in (*lost, *seen):
             person.in_view = person in seen
@@ -198,4 +214,5 @@ def _sighting(face: Face, time: float, height: float) -> Sighting:
     assert face.pixels is not None
     x, y, across, down = face.box
     place, size = complex(x + across / 2, y + down / 2), math.sqrt(max(across * down, 1))
-    return Sighting(time, place / height, size / height, sketch(face.pixels), face.detection_score or 0)
+    look, blurred = sketch(face.pixels), "blurred" in face.flaws
+    return Sighting(time, place / height, size / height, look, face.detection_score or 0, blurred)

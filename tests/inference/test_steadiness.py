@@ -14,6 +14,7 @@ from fer.imaging.network import Network
 from fer.inference import Face, Recogniser
 from fer.inference.frames import Frame
 from fer.inference.smoothing import smoothed
+from fer.inference.tracking import Sighting, Tracker
 from tests.inference.standins import GREEN, RED, scene, write_colour_model, write_video
 
 
@@ -154,6 +155,27 @@ class TestNumbers:
         small[40:100, 200:260] = portrait(0)
         frames = [Frame(cv2.resize(small, None, fx=scale, fy=scale), scale, scale / 10) for scale in (1, 3)]
         assert [face.number for _, (face,) in Recogniser(model).follow(frames)] == [0, 0]
+
+
+def people_in(shots):
+    """Each shot lists places in face sizes, looks as points on a line, and whether they are blurred."""
+    tracker, found = Tracker(), set()
+    for at, shot in enumerate(shots):
+        seen = [Sighting(at / 25, place, 1, np.array([look]), 0.9, blurred) for place, look, blurred in shot]
+        found.update(tracker.update(seen, at / 25))
+    return len(found)
+
+
+@pytest.mark.parametrize(("look", "blurred", "people"), [(1.1, True, 1), (1.1, False, 2), (2, True, 2)])
+def test_losing_focus_starts_no_new_person(look, blurred, people):
+    assert people_in([[(0, 0, False)]] * 20 + [[(0, look, blurred)]] * 20) == people
+
+
+def test_a_face_that_a_passers_shoulder_half_covers_starts_no_new_person():
+    def shot(gap):
+        return [(-gap / 2, 9, False), *[(gap / 2, 1.8 * (abs(gap) < 1.7), False)] * int(abs(gap) > 1.3)]
+
+    assert people_in(map(shot, np.linspace(-4, 4, 40))) == 2
 
 
 def test_a_real_portrait_keeps_its_number_in_a_joined_recording(real_data, tmp_path):
