@@ -40,12 +40,12 @@ def is_animation(content: Path | bytes) -> bool:
         return False
 
 
-def pages_of(image: Image.Image) -> list[int]:
+def pages_of(image: Image.Image) -> Iterator[int]:
     """What else a JPEG holds is a preview or a depth map."""
     if image.format == "HEIF":
-        return list(range(getattr(image, "n_frames", 1)))
+        return iter(range(getattr(image, "n_frames", 1)))
     pages = ImageSequence.Iterator(image) if image.format == "TIFF" else ()
-    return [page.tell() for page in pages if not page.getexif().get(TIFF_PAGE_TYPE, 0) & PREVIEW_OR_MASK]
+    return (page.tell() for page in pages if not page.getexif().get(TIFF_PAGE_TYPE, 0) & PREVIEW_OR_MASK)
 
 
 def read_page(content: Path | bytes, page: int, name: object) -> np.ndarray:

@@ -136,7 +136,7 @@ def _by_content(named: Input, content: Path | bytes) -> list[Input]:
     with suppress(FerError), open_image(content, named.name) as image:
         if moves(image):
             return [named._replace(kind="animation")]
-        if len(pages := pages_of(image)) > 1:
+        if len(pages := list(pages_of(image))) > 1:
             return [named._replace(kind="picture", page=page) for page in pages]
         return [named if named.name.lower().endswith(JOINED_JPEGS) else named._replace(kind="picture")]
     if named.kind == "picture":

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import itertools
 from collections.abc import AsyncIterator, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -9,6 +10,8 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from PIL import UnidentifiedImageError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -19,16 +22,21 @@ from starlette.staticfiles import StaticFiles
 
 from fer.errors import FerError
 from fer.imaging.pictures import TooLargeError, decode_picture
+from fer.inference.animation import moves, open_image, pages_of
 from fer.inference.colours import colours_of, ink_on
 from fer.inference.recogniser import Recogniser
 from fer.inference.rows import columns, rows_of
 from fer.parallel import WORKERS
 from fer.server import limits
 from fer.server.guard import Guard
+from fer.server.lingering import Lingering
 from fer.server.openapi import describe_service
 from fer.server.uploads import Upload, read_upload
 
 PAGE = Path(__file__).with_name("page")
+ONE_STILL = (
+    "The service takes one still picture. For a video, an animation or several pages, use fer predict."
+)
 
 
 def create_app(recogniser: Recogniser, host_names: Collection[str] = ()) -> Starlette:
@@ -45,7 +53,7 @@ def create_app(recogniser: Recogniser, host_names: Collection[str] = ()) -> Star
             _constant("/openapi.json", describe_service(recogniser.classes)),
             Mount("/page", StaticFiles(directory=PAGE)),
         ],
-        middleware=[Middleware(Guard, host_names)],
+        middleware=[Middleware(Lingering), Middleware(Guard, host_names)],
         exception_handlers={HTTPException: _refusal},
         lifespan=service.working,
     )
@@ -72,9 +80,7 @@ class _Service:
 
     def _answer(self, upload: Upload) -> dict[str, Any]:
         try:
-            picture = decode_picture(
-                io.BytesIO(upload.content), upload.name or "The body", limits.MOST_MEGAPIXELS
-            )
+            picture = _one_picture(upload.content, upload.name or "The body")
         except TooLargeError as error:
             raise HTTPException(HTTPStatus.CONTENT_TOO_LARGE, str(error)) from error
         except FerError as error:
@@ -84,6 +90,19 @@ class _Service:
         headings = columns(self._recogniser.classes, timed=False)
         found = [{heading: row[heading] for heading in headings} for row in rows]
         return {"width": picture.shape[1], "height": picture.shape[0], "faces": found}
+
+
+def _one_picture(content: bytes, name: str) -> np.ndarray:
+    try:
+        picture = decode_picture(io.BytesIO(content), name, limits.MOST_MEGAPIXELS)
+    except FerError as error:
+        if isinstance(error.__cause__, UnidentifiedImageError):  # FFmpeg is not asked, as it can follow paths
+            raise FerError(f"{name} is not a whole picture (its format is unknown). {ONE_STILL}") from error
+        raise
+    with open_image(content, name) as image:
+        if moves(image) or list(itertools.islice(pages_of(image), 1, 2)):
+            raise FerError(f"{name} holds several pictures. {ONE_STILL}")
+    return picture
 
 
 def _constant(path: str, content: dict[str, Any]) -> Route:

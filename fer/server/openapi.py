@@ -24,7 +24,7 @@ FIELDS = {
     "doubt": ("string", "Empty, or why the answer is weak."),
 }
 REFUSALS = {
-    "400": "The request holds no whole picture.",
+    "400": "The request holds no whole picture, or more than one.",
     "403": "It comes from another site's page, or names another host.",
     "408": f"The picture did not arrive within {limits.UPLOAD_SECONDS} seconds.",
     "413": f"It has more than {limits.MOST_MEGABYTES} MB, or {limits.MOST_MEGAPIXELS} megapixels.",

@@ -71,6 +71,14 @@ def test_a_dropped_files_name_stays_text(page, tmp_path):
     expect(page.locator("h2")).to_have_text("<img src=x>.png")
 
 
+def test_no_label_covers_the_notice_for_a_picture_that_cannot_be_shown(page, tmp_path):
+    PHOTO.save(tmp_path / "a.tiff")
+    page.locator("#files").set_input_files(tmp_path / "a.tiff")
+    expect(page.locator("h3")).to_have_count(2)
+    expect(page.locator(".picture")).to_contain_text("cannot show")
+    expect(page.locator(".stage")).not_to_contain_text("cannot show")
+
+
 def test_the_camera(page):
     page.context.grant_permissions([])
     page.get_by_role("button", name="Turn on the camera").click()

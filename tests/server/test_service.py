@@ -15,7 +15,7 @@ from PIL import Image
 
 from fer.server import limits
 from tests.commands import ROOT, assert_refused, fer
-from tests.inference.standins import GREEN, RED, scene
+from tests.inference.standins import GREEN, RED, scene, write_video
 
 FORM = {"Content-Type": "multipart/form-data; boundary=edge"}
 
@@ -93,6 +93,21 @@ def test_bad_input_is_refused_with_its_cause(address, tmp_path):
     connection.close()
     assert status == 413
     assert call(address, PHOTO)[0] == 200
+
+
+def test_a_caller_that_sends_everything_first_still_hears_the_refusal(address):
+    for headers, status in (({}, 413), ({"Origin": "null"}, 403)):
+        assert call(address, bytes(40 * 10**6), {"Connection": "close"} | headers)[0] == status
+
+
+def test_pages_animations_and_videos_are_sent_to_fer_predict(address, tmp_path):
+    first, second = (Image.new("RGB", (30, 30), colour) for colour in (RED, GREEN))
+    for name in ("a.tiff", "a.gif", "a.png"):
+        first.save(tmp_path / name, save_all=True, append_images=[second])
+    write_video(tmp_path / "a.mp4", [scene()] * 3)
+    for path in tmp_path.glob("a.*"):
+        status, answer = call(address, path.read_bytes())
+        assert status == 400 and "fer predict" in answer["error"]
 
 
 def test_a_large_upload_never_touches_the_disk(address, monkeypatch, tmp_path):

@@ -17,7 +17,10 @@ function addPhotos(chosen) {
     const card = new Card(file.name, image);
     image.onload = image.onerror = ({ type }) => {
       URL.revokeObjectURL(image.src);
-      if (type === "error") image.replaceWith("This browser cannot show this kind of picture.");
+      if (type === "error") {
+        image.remove();
+        card.stage.before("This browser cannot show this kind of picture."); // where no label can cover it
+      }
     };
     queue = queue.then(() => card.element.isConnected && answer(file, card));
     return card.element;
