@@ -16,6 +16,7 @@ from fer.api.overrides import PATH_KEYS, from_keywords, key_of
 from fer.api.runs import FinishedRun
 from fer.errors import FerError
 from fer.feedback import note
+from fer.files import slug
 from fer.memory import large_imports
 from fer.runs.identity import folders_of_job
 from fer.runs.reader import Run
@@ -145,7 +146,7 @@ def _telling(overrides: Sequence[str]) -> str:
     keys = {key_of(one): one.partition("=")[2] for one in overrides}
     unnamed = (*PATH_KEYS, "model.name", "model._target_")
     chosen = [key for key in keys if key.startswith(("experiment", "model.", "data.")) and key not in unnamed]
-    return "_".join(f"{key.rpartition('.')[2]}-{keys[key]}" for key in chosen)[:48]
+    return "_".join(f"{key.rpartition('.')[2]}-{slug(keys[key])}" for key in chosen)[:48]
 
 
 def _has_data_of(run: Run, job: TrainingJob) -> bool:

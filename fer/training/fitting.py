@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 from pytorch_lightning import Callback, Trainer
-from pytorch_lightning.loggers import Logger
+from pytorch_lightning.loggers import Logger, WandbLogger
 from torch import Tensor
 
 from fer.data.augment import resize
@@ -20,11 +20,12 @@ from fer.memory import keeping_freed_memory
 from fer.models.arithmetic import one_thread
 from fer.models.base import Classifier
 from fer.models.image import ImageClassifier
+from fer.runs.identity import recipe
 from fer.runs.writer import RunWriter
 from fer.training.building import build, named_class
 from fer.training.callbacks import EpochRecorder, Progress, SeedEachEpoch
 from fer.training.extras import build_extras, check_monitors
-from fer.training.tensorboard import RunLogger
+from fer.training.tensorboard import FINAL_SCORES, RunLogger
 from fer.training.trainer import TrainerSettings, build_trainer, fit
 
 
@@ -92,6 +93,16 @@ class Fitting:
             with one_thread() if self.model.takes == "features" else keeping_freed_memory():
                 fit(self.trainer, self.model, self.data, checkpoint)
         return seconds
+
+    def log_result(self, metrics: dict[str, Any]) -> None:
+        self.logger.log_result(self.config, metrics)
+        scores = {f"final/{key}": metrics[key] for key in FINAL_SCORES if key in metrics}
+        for logger in self.trainer.loggers[1:]:
+            logger.log_hyperparams(recipe(self.config) | {key: metrics[key] for key in ("fold", "seed")})
+            logger.log_metrics(scores, self.trainer.global_step)
+            logger.finalize("success")
+            if isinstance(logger, WandbLogger) and logger not in self.loggers:
+                logger.experiment.finish()  # or a sweep's next job would write into this one's curves
 
     def _build_trainer(self, folder: Path, *loggers: Logger) -> Trainer:
         callbacks = [*build_extras(self.config, "callbacks", Callback, folder), *self.callbacks]

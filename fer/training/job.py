@@ -124,7 +124,7 @@ class TrainingJob:
             "reported_epoch": best["history"][-1]["epoch"],
             "checkpoint_sha256": checksum(run.best_checkpoint),
         }
-        self.fitting.logger.log_result(self.config, metrics)
+        self.fitting.log_result(metrics)
         run.finish(predictions, last["history"], metrics | about_data)
 
     def _load_data(self, config: dict[str, Any], checkpoint: dict[str, Any] | None) -> DataModule:

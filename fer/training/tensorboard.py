@@ -10,6 +10,7 @@ from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 from fer.runs.confusion import confusion_figure
 from fer.runs.identity import recipe
 
+FINAL_SCORES = [f"{split}_{name}" for split in ("val", "test") for name in ("accuracy", "uar", "macro_f1")]
 BY_EPOCH = ("epoch", "train_loss", "train_accuracy", "val_loss", "val_accuracy")
 
 
@@ -30,10 +31,10 @@ class RunLogger(TensorBoardLogger):
         cells = {
             key: value if isinstance(value, int | float) else str(value) for key, value in settings.items()
         }
+        for name in filter(metrics.__contains__, FINAL_SCORES):
+            self.experiment.add_scalar(f"final/{name}", metrics[name])
         for split in ("val", "test"):
             if counts := metrics.get(f"{split}_confusion"):
-                for name in (f"{split}_accuracy", f"{split}_uar", f"{split}_macro_f1"):
-                    self.experiment.add_scalar(f"final/{name}", metrics[name])
                 figure = confusion_figure(counts, metrics["classes"])
                 self.experiment.add_image(f"confusion/{split}", figure, dataformats="HWC")
         self.experiment.file_writer.add_summary(hparams_pb(cells, trial_id=Path(self.save_dir).name))
