@@ -34,6 +34,8 @@ def export(
     Raises:
         FerError: If the run is damaged, is not an image model's, or would answer differently as ONNX.
     """
+    if not isinstance(run, str | os.PathLike):
+        raise FerError(f"A {type(run).__name__} is not a run. Export what fer.train returns, or its folder.")
     output = Path(path).expanduser()
     if output.suffix.lower() != ".onnx":  # which also keeps it off the run's own files
         raise FerError(f"Cannot write {output}. Name a file that ends in .onnx.")

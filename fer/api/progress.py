@@ -12,8 +12,16 @@ SECONDS_BETWEEN_UPDATES = 0.5  # and before the first, so that quick work shows 
 
 class PythonDisplay(Display):
     def bar(self, description: str, total: int, completed: int = 0) -> Bar:
-        shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-        return (NotebookBar if hasattr(shell, "kernel") else TerminalBar)(description, total, completed)
+        return (NotebookBar if _in_notebook() else TerminalBar)(description, total, completed)
+
+    def note(self, message: str) -> None:
+        super().note(message)
+        if _in_notebook():  # where nobody has set up logging
+            sys.modules["IPython"].display.display({"text/plain": message}, raw=True)
+
+
+def _in_notebook() -> bool:
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
 class NotebookBar(Bar):

@@ -17,6 +17,7 @@ from fer.data.samples import Samples
 from fer.data.splits import FOLDS, Split, fold_split, own_split
 from fer.errors import FerError
 from fer.imaging.folders import walk
+from fer.imaging.framing import Framing
 from fer.quiet import quiet_lightning
 from fer.settings import Settings
 
@@ -61,6 +62,7 @@ class DataModule(LightningDataModule):
         self.data_dir = Path(data_dir).expanduser()
         self.fold, self.batch_size, self.seed = fold, batch_size, seed
         self.inputs: Tensor | None = None  # what the model takes for each sample
+        self.framed_like: Framing | None = None  # a run's, so that faces are cut as its own were
         self.passes = 1  # over the training samples, in each epoch
         self.watched = "val"  # the split that is scored after each epoch
         self.options = self.Options.checked(options, "data.")

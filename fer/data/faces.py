@@ -14,6 +14,8 @@ from typing import IO, NamedTuple, Protocol
 import numpy as np
 
 from fer.data.cache import cached
+from fer.data.copies import SIDE
+from fer.data.signatures import sign
 from fer.errors import FerError
 from fer.feedback import track, warn
 from fer.imaging.cutting import cut_faces
@@ -22,11 +24,13 @@ from fer.imaging.framing import Framing
 from fer.imaging.network import Network
 from fer.imaging.network_of_format_1 import NetworkOfFormat1
 from fer.imaging.pictures import decode_picture, to_square
+from fer.imaging.scaling import scale
 from fer.parallel import map_in_order
 
-CACHE_VERSION = 3  # raise it when decoding, detection or cutting changes
+CACHE_VERSION = 5  # raise it when decoding, detection or cutting changes
 ONLY_A_FACE = 48  # pixels; so small a picture has no room for background around a readable face
 MOST_NAMED = 20  # broken pictures
+SIGNATURE, NO_FACE = np.dtype("S64"), "none"
 SAMPLE, SMALL_FILE_BYTES = 16, 8000
 
 
@@ -77,8 +81,10 @@ def read_faces(
     data_dir: Path,
     hashes: np.ndarray,
     whole: Collection[str] = frozenset(),
-) -> np.ndarray:
-    """Return bytes of shape (picture, channel, size, size). Those named in `whole` are not cut."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return bytes of shape (picture, channel, size, size), and the signature of the picture that
+    each face was cut from. Those named in `whole` are not cut, and have none.
+    """
     shape = (len(sources), framing.size, framing.size, 1 if framing.grey else 3)
     pixels = int(np.prod(shape))
     # Of the pictures' content, so that a changed file is noticed and a moved one is not.
@@ -86,12 +92,13 @@ def read_faces(
     key.update("".join(hashes).encode() + bytes(name in whole for name in sources))
     stored = cached(
         key.hexdigest()[:24],
-        pixels + len(sources),
+        pixels + len(sources) * SIGNATURE.itemsize,
         lambda file: _write(file, sources, framing, data_dir, whole),
     )
-    if faceless := np.count_nonzero(stored[pixels:]):
+    cut_from = stored[pixels:].view(SIGNATURE).astype(str)
+    if faceless := np.count_nonzero(cut_from == NO_FACE):
         warn(f"No face was found in {faceless} of {len(sources)} pictures. They count, as whole pictures.")
-    return stored[:pixels].reshape(shape).transpose(0, 3, 1, 2)
+    return stored[:pixels].reshape(shape).transpose(0, 3, 1, 2), np.where(cut_from == NO_FACE, "", cut_from)
 
 
 def _write(
@@ -101,7 +108,7 @@ def _write(
     data_dir: Path,
     whole: Collection[str],
 ) -> None:
-    """Each face's pixels with the channels last, and then a byte for each that says if none was found."""
+    """Each face's pixels with the channels last, and then the signature of each one's picture."""
     network = Network if framing.level else NetworkOfFormat1
     load_detector, loading = cache(lambda: Detector(data_dir, network=network)), Lock()  # crops need none
     faults: list[str] = []
@@ -109,20 +116,23 @@ def _write(
     def stays_whole(name: str, picture: np.ndarray) -> bool:
         return name in whole or max(picture.shape[:2]) <= min(framing.largest_crop, ONLY_A_FACE)
 
-    def face_of(name: str) -> tuple[np.ndarray, bool]:
+    def face_of(name: str) -> tuple[np.ndarray, str]:
         try:
             picture = decode(name, sources[name])
         except FerError as error:  # the rest are still read, so that one message names them all
             faults.append(str(error))
-            return np.zeros((0, 0, 0), np.uint8), False
+            return np.zeros((0, 0, 0), np.uint8), ""
         if stays_whole(name, picture):
-            return to_square(picture, framing.size, framing.grey), False
+            return to_square(picture, framing.size, framing.grey), ""
         with loading:
             detector = load_detector()
         faces = cut_faces(picture, framing, detector)
-        return to_square(faces[0].pixels if faces else picture, framing.size, framing.grey), not faces
+        if not faces:
+            return to_square(picture, framing.size, framing.grey), NO_FACE
+        (signature,) = sign(to_square(scale(picture, 4 * SIDE), SIDE, grey=True)[None])
+        return to_square(faces[0].pixels, framing.size, framing.grey), signature
 
-    faceless = []
+    signatures = []
 
     def is_quick(name: str) -> bool:
         with suppress(FerError):  # it is named below
@@ -133,11 +143,11 @@ def _write(
     # On small crops, threads only take turns at Python's lock, which is slower than one thread.
     quick = all(map(is_quick, list(sources)[:: -(-len(sources) // SAMPLE)]))
     squares = map(face_of, sources) if quick else map_in_order(face_of, sources)
-    for square, missed in track(squares, "Reading pictures, once", len(sources)):
+    for square, signature in track(squares, "Reading pictures, once", len(sources)):
         file.write(square.transpose(1, 2, 0).tobytes())
-        faceless.append(missed)
+        signatures.append(signature)
     _refuse(faults)
-    file.write(bytes(faceless))
+    file.write(np.array(signatures, SIGNATURE).tobytes())
 
 
 def _content(name: str, source: PictureSource) -> bytes:

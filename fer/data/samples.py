@@ -26,6 +26,7 @@ class Samples:
     soft_labels: np.ndarray | None = None  # sample, class: what training aims at, in place of `labels`
     framing: Framing | None = None  # how a new picture becomes one of `images`; by default as FER-2013's
     file_hashes: np.ndarray | None = None  # text: of the picture's file that each image was made from
+    cut_from: np.ndarray | None = None  # text: the signature of the picture, where a face was cut from one
 
     def __post_init__(self) -> None:
         if self.framing is None and self.images is not None:
@@ -48,7 +49,13 @@ class Samples:
         for names in (self.classes, self.ids, self.splits, self.keys):
             if names is not None:
                 digest.update("\0".join(names).encode(errors="replace"))
-        for values in (self.labels, self.images, self.features):
+        images = self.images
+        if self.framing and self.framing.level and self.cut_from is not None and any(self.cut_from):
+            # On another processor the detector may cut a pixel differently, so the files stand for the faces.
+            assert self.file_hashes is not None
+            digest.update(f"{self.framing.size} {self.framing.grey} {self.framing.crop}".encode())
+            images = np.strings.add(self.file_hashes, np.where(self.cut_from == "", "", "cut")).astype("S20")
+        for values in (self.labels, images, self.features):
             if values is not None:
                 for start in range(0, len(values), 1024):  # images may be mapped, and too large to copy
                     digest.update(np.ascontiguousarray(values[start : start + 1024]).data)

@@ -12,6 +12,7 @@ from fer.data.signatures import resemble, sign
 # Of a signature's 256 bits, how many may differ between near copies. Different faces differ in over 55.
 SAVED_AGAIN = 15  # for FER-2013's format, whose pixels are never cut anew
 CUT_AGAIN = 40  # the detector's box moves a little on each copy of a photo
+SAME_PICTURE = 20  # for the whole pictures, which tell a copy even where that box has moved far
 
 
 @lru_cache(maxsize=1)  # for a sweep's next job
@@ -28,6 +29,7 @@ def describe_samples(samples: Samples) -> pd.DataFrame:
         "content": content_hashes(inputs),
         "file": "" if samples.file_hashes is None else samples.file_hashes.astype(f"U{HASH_DIGITS}"),
         "signature": "" if pictures is None else sign(pictures),
+        "picture": "" if samples.cut_from is None else samples.cut_from,
     }
     return pd.DataFrame(columns).astype(str)
 
@@ -37,10 +39,16 @@ def met_before(samples: Samples, rows: np.ndarray, record: pd.DataFrame) -> np.n
     own = describe_samples(samples).iloc[rows]
     # Two data sets may number their people and clips alike. Only those with keys have names of their own.
     met = _shared(own, record, "content", "file", "key") | _shared(own, record[record["key"] != ""], "clip")
-    known = record["signature"][record["signature"] != ""].tolist()
-    if known and len(own) and samples.images is not None and samples.features is None:
+    record = record[record["signature"] != ""]
+    if len(record) and len(own) and samples.images is not None and samples.features is None:
         bits = SAVED_AGAIN if samples.images.shape[1:] == (1, SIDE, SIDE) else CUT_AGAIN
-        met |= resemble(own["signature"].tolist(), known, bits)
+        met |= resemble(own["signature"].tolist(), record["signature"].tolist(), bits)
+        if (own["picture"] != "").any() or (record["picture"] != "").any():
+            # A face that was not cut is its own whole picture.
+            ours, theirs = (
+                one["picture"].where(one["picture"] != "", one["signature"]) for one in (own, record)
+            )
+            met |= resemble(ours.tolist(), theirs.tolist(), SAME_PICTURE)
     return met
 
 

@@ -26,8 +26,16 @@ class SfewFaces(FileDataModule):
 
     def read(self) -> Samples:
         framing = Framing(self.options.size, grey=False, largest_crop=0, level=self.options.level)
+        if (like := self.framed_like) and like.crop:
+            framing = replace(framing, crop=like.crop, drop=like.drop, level=like.level)
+
+        cut_from = []
 
         def cut(paths: Sequence[Path], hashes: np.ndarray) -> np.ndarray:
-            return read_faces({str(path): path for path in paths}, framing, self.data_dir, hashes)
+            images, signatures = read_faces(
+                {str(path): path for path in paths}, framing, self.data_dir, hashes
+            )
+            cut_from.append(signatures)
+            return images
 
-        return replace(read_frames(self.path, cut), framing=framing)
+        return replace(read_frames(self.path, cut), framing=framing, cut_from=cut_from[0])

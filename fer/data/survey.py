@@ -19,6 +19,7 @@ class Faces(NamedTuple):
     images: np.ndarray
     framing: Framing
     file_hashes: np.ndarray
+    cut_from: np.ndarray
 
 
 def read_own_faces(
@@ -44,7 +45,8 @@ def read_own_faces(
     else:
         published = [side for name, side in sides.items() if name in whole]
         framing = replace(framing, largest_crop=max([TINY, *published]))
-    return Faces(read_faces(sources, framing, data_dir, hashes, whole), framing, hashes)
+    images, cut_from = read_faces(sources, framing, data_dir, hashes, whole)
+    return Faces(images, framing, hashes, cut_from)
 
 
 def _survey(sources: Mapping[str, PictureSource]) -> tuple[dict[str, int], bool]:

@@ -16,6 +16,7 @@ from fer.data.seen import describe_samples, met_before
 from fer.errors import FerError
 from fer.evaluation.at_hand import reframed
 from fer.evaluation.transfer import place_of
+from fer.imaging.framing import Framing
 from fer.models.base import Classifier, TableClassifier
 from fer.runs.exposure import Exposure
 from fer.runs.groups import data_of
@@ -61,7 +62,7 @@ class OtherData:
     name: str
     config: dict[str, Any]
     data_dir: Path
-    read: dict[int | None, Reading] = field(default_factory=dict)  # by the size that it was decoded at
+    read: dict[Framing | None, Reading] = field(default_factory=dict)  # by how its faces were cut
     seen: dict[object, np.ndarray] = field(default_factory=dict)  # by what was trained on
 
     def is_data_of(self, run: Run) -> bool:
@@ -69,18 +70,18 @@ class OtherData:
 
     def reading_for(self, run: Run) -> Reading:
         # Enlarging a picture later would not bring its detail back.
-        size = run.metrics.framing["size"] if run.metrics.framing and "size" in self.config else None
-        if size not in self.read:
+        like = Framing.stored(run.metrics.framing) if run.metrics.framing and "size" in self.config else None
+        if like not in self.read:
             # With a fold, no splits are made for data that has none.
-            data = build(
-                self.config | ({"size": size} if size else {}), DataModule, data_dir=self.data_dir, fold=0
-            )
+            config = self.config | ({"size": like.size} if like else {})
+            data = build(config, DataModule, data_dir=self.data_dir, fold=0)
+            data.framed_like = like
             data.source()  # names what is missing
             samples = data.read()
             test = np.zeros(len(samples), dtype=bool) if samples.splits is None else samples.splits == "test"
             rows = np.flatnonzero((test if test.any() else True) & samples.usable)
-            self.read[size] = Reading(samples, rows, bool(test.any()), describe_samples(samples))
-        return self.read[size]
+            self.read[like] = Reading(samples, rows, bool(test.any()), describe_samples(samples))
+        return self.read[like]
 
     def was_trained_on_by(self, run: Run) -> bool:
         """Known from the runs' records. Copies under another name are found by their content."""

@@ -8,6 +8,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from fer.data.augment import Augmentation, resize
+from fer.errors import FerError
 from fer.models.base import Batch, Classifier
 
 LUMA = (0.299, 0.587, 0.114)
@@ -93,6 +94,11 @@ class ImageClassifier(Classifier):
         return max(16, round(share * self.settings.input_size))
 
     def on_after_batch_transfer(self, batch: Batch, dataloader_idx: int) -> Batch:
+        first = batch if isinstance(batch, Tensor) else batch[0]
+        if first.ndim == 4 and first.is_floating_point() and 0 < first.max() < 5:
+            raise FerError(
+                "Pixels must be from 0 to 255. Use PILToTensor in place of ToTensor and Normalize."
+            )
         if self.trainer.predicting:  # its batches need no labels
             return batch
         images, labels = self.shrink(batch[0]), batch[1]

@@ -40,6 +40,7 @@ class Metrics(BaseModel):
     # Format 1 has none of these.
     framing: dict[str, Any] | None = None
     checkpoint_sha256: str | None = None
+    trial_answer: list[float] | None = None
     operations: int | None = None
     predict_seconds: float | None = None
 

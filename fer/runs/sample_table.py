@@ -8,7 +8,7 @@ from fer.errors import FerError
 from fer.files import write_text
 
 GROUPS = ("person", "clip", "film", "together")
-COLUMNS = ["id", "split", "label", "key", *GROUPS, "content", "file", "signature"]
+COLUMNS = ["id", "split", "label", "key", *GROUPS, "content", "file", "signature", "picture"]
 
 
 def write_samples(path: Path, table: pd.DataFrame) -> None:
@@ -18,8 +18,9 @@ def write_samples(path: Path, table: pd.DataFrame) -> None:
 def read_samples(path: Path) -> pd.DataFrame:
     """Every cell is text, and is empty where nothing is known."""
     try:
-        table = pd.read_csv(path, dtype=str, na_filter=False)[COLUMNS]
-        if not table["signature"].str.fullmatch("([0-9a-f]{64})?").all():
+        table = pd.read_csv(path, dtype=str, na_filter=False)
+        table = table.assign(picture=table.get("picture", ""))[COLUMNS]
+        if not (table["signature"] + table["picture"]).str.fullmatch("([0-9a-f]{64})*").all():
             raise ValueError("a row is cut short")
     except (KeyError, ValueError, FileNotFoundError) as error:
         raise FerError(f"{path} is missing or damaged. Restore it, or train again.") from error

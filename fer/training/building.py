@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from hydra.utils import get_class
 
 from fer.errors import USER_ERRORS, FerError, describe
@@ -24,7 +25,8 @@ HARMLESS = {
     "callbacks": ("pytorch_lightning.callbacks.",),
     "logger": ("pytorch_lightning.loggers.CSVLogger",),
 }
-_given: dict[str, type] = {}  # a class from a notebook's cell or a function has no name to import
+# A class from a notebook's cell or a function has no name to import. Each edit of one is kept, by its code.
+_given: dict[str | tuple[str, str], type] = {}
 
 
 def target_of(given: type) -> str:
@@ -49,7 +51,7 @@ def check_trust(folder: Path, config: dict[str, Any], trust: Sequence[str], *gro
 def named_class(config: dict[str, Any], base: type) -> Any:
     target = config["_target_"]
     try:
-        found = _given.get(target) or get_class(target)
+        found = _given.get((target, config.get("code", ""))) or _given.get(target) or get_class(target)
     except (ImportError, ValueError) as error:
         raise FerError(
             f"Cannot import {target}. Define it first, or add its folder to PYTHONPATH."
@@ -59,9 +61,20 @@ def named_class(config: dict[str, Any], base: type) -> Any:
     return found
 
 
+def with_code(config: dict[str, Any]) -> dict[str, Any]:
+    """Add a hash of a user's class to a model's settings, so that each edit of it is another model."""
+    from fer.models.base import Classifier  # imports PyTorch
+    from fer.training.own_code import code_hash
+
+    if not (code := code_hash(found := named_class(config, Classifier))):
+        return config
+    _given[config["_target_"], code] = found
+    return config | {"code": code}
+
+
 def build(config: dict[str, Any], base: type, **given: Any) -> Any:
     """Pass plain values only. Hydra's `instantiate` would also call any `_target_` nested in them."""
-    options = {key: value for key, value in config.items() if key not in ("_target_", "name")}
+    options = {key: value for key, value in config.items() if key not in ("_target_", "name", "code")}
     return named_class(config, base)(**options | given)
 
 
@@ -69,6 +82,7 @@ def load_model(run: Run, trust: Sequence[str] = ()) -> Classifier:
     """The model of a run's best checkpoint, on the CPU and in eval mode."""
     from fer.models.base import Classifier  # imports PyTorch
     from fer.runs.checkpoints import checksum, load_checkpoint
+    from fer.training.own_code import trial_answer
 
     check_trust(run.folder, run.config, trust, "model")
     checkpoint = load_checkpoint(path := run.folder / layout.BEST)
@@ -80,6 +94,11 @@ def load_model(run: Run, trust: Sequence[str] = ()) -> Classifier:
     except RuntimeError as error:
         raise FerError(f"{path} does not fit {type(model).__name__}. Has that class changed?") from error
     model.on_load_checkpoint(checkpoint)
+    if (stored := run.metrics.trial_answer) and not np.allclose(trial_answer(model), stored, atol=0.01):
+        raise FerError(
+            f"{type(model).__name__} no longer answers as it did when {run.folder} was trained. "
+            "Put its code back as it was, or train again."
+        )
     return model.eval()
 
 

@@ -1,11 +1,14 @@
 """The user's own callbacks and loggers."""
 
+import copy
 import inspect
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from fer.errors import FerError
@@ -13,6 +16,8 @@ from fer.training.building import named_class
 
 FROM_PYTHON = "from_python"  # marks the record of a callback that was passed as an object
 FOLDER_KEYS = ("dirpath", "save_dir")  # if relative, these lie in the run folder
+
+_unused: WeakKeyDictionary[Callback, dict[str, Any]] = WeakKeyDictionary()
 
 
 def build_extras(config: dict[str, Any], group: str, base: type, folder: Path) -> list[Any]:
@@ -34,6 +39,10 @@ def with_callbacks(config: dict[str, Any], callbacks: Sequence[Callback]) -> dic
     """Record objects in the config, so that runs which differ in a callback count as different models."""
     stored, described = config.get("callbacks") or {}, dict[str, Any]()
     for callback in callbacks:
+        if isinstance(callback, EarlyStopping | ModelCheckpoint):
+            # These remember the last run's best score and folder, which would cut the next run short.
+            unused = _unused.setdefault(callback, copy.deepcopy(vars(callback)))
+            vars(callback).update(copy.deepcopy(unused))
         kind = type(callback)
         values = {key: getattr(callback, key, None) for key in inspect.signature(kind).parameters}
         plain = {key: value for key, value in values.items() if type(value) in (bool, int, float, str)}

@@ -27,7 +27,10 @@ def describe_data(
     samples: Samples, split: Split, inherited: pd.DataFrame | None
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """What a run stores of its data: the table of samples, and a part of the metrics."""
-    seen = seen_among(samples, split.test, split.train)
+    trained = split.train
+    if samples.given_splits is not None:  # validation that we took from the user's training pictures
+        trained = np.concatenate([trained, split.val[samples.given_splits[split.val] == "train"]])
+    seen = seen_among(samples, split.test, trained)
     if inherited is not None:
         seen |= met_before(samples, split.test, inherited[inherited["split"] == "train"])
     return describe_samples(samples).assign(split=split.names(len(samples))), {
@@ -63,7 +66,8 @@ def _without_lookalikes(data: DataModule, split: Split) -> Split:
         raise FerError("Every training picture is a near copy of a held-out one. Add pictures that differ.")
     if alike.any():
         note(f"Leaving out {alike.sum()} training samples, which are near copies of held-out ones.")
-    return split._replace(train=split.train[~alike])
+    twins = seen_among(samples, split.val, np.intersect1d(split.test, held_out))
+    return Split(split.train[~alike], split.val if twins.all() else split.val[~twins], split.test)
 
 
 def _without_trained(samples: Samples, split: Split, inherited: pd.DataFrame) -> Split:

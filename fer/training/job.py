@@ -29,11 +29,12 @@ from fer.runs.sample_table import read_samples, write_samples
 from fer.runs.shares import read_shares
 from fer.runs.writer import RunWriter
 from fer.settings import Settings
-from fer.training.building import build, matching_data
+from fer.training.building import build, matching_data, with_code
 from fer.training.callbacks import EpochRecorder
 from fer.training.fitting import Fitting
 from fer.training.hardware import describe_hardware
 from fer.training.holding_out import describe_data, leak_free_split
+from fer.training.own_code import trial_answer
 from fer.training.scores import cost_of_one, predict, score
 from fer.training.teachers import Teachers
 from fer.training.warm_start import ancestry, warm_start
@@ -80,6 +81,8 @@ class TrainingJob:
         for group, key in (("data", "path"), ("model", "weights")):  # so that it resumes from anywhere
             if path := config[group].get(key):
                 self.config[group] = config[group] | {key: str(Path(str(path)).expanduser().absolute())}
+        if not resumed:
+            self.config["model"] = with_code(self.config["model"])
         self.fitting = Fitting(self.config, self.data, callbacks, loggers)
         self.model = self.fitting.model
         self.inherited: pd.DataFrame | None = None
@@ -124,11 +127,15 @@ class TrainingJob:
             "reported_epoch": best["history"][-1]["epoch"],
             "checkpoint_sha256": checksum(run.best_checkpoint),
         }
+        if "code" in self.config["model"]:
+            metrics["trial_answer"] = trial_answer(self.model)
         self.fitting.log_result(metrics)
         run.finish(predictions, last["history"], metrics | about_data)
 
     def _load_data(self, config: dict[str, Any], checkpoint: dict[str, Any] | None) -> DataModule:
         data_dir, fold = self.settings.data_dir, self.settings.fold
+        for key in config.keys() & {"batch_size", "seed", "fold", "data_dir"}:  # the job sets these
+            raise FerError(f"data.{key} is not a setting here. Use {'model.' * (key == 'batch_size')}{key}=.")
         if not checkpoint:
             data = build(config, DataModule, data_dir=data_dir, fold=fold)
             data.load()

@@ -10,8 +10,10 @@ from torch import nn
 
 import fer
 from fer.models.fast_cnn import FastCNN
+from fer.models.mlp import MLP
 from fer.runs.groups import group_runs
 from fer.runs.reader import find_runs
+from fer.training import building
 from tests import commands
 from tests.commands import TINY_CNN, TINY_DATA, TINY_MLP, assert_refused, metrics, train
 
@@ -85,3 +87,28 @@ def test_a_stored_config_starts_no_strangers_logger(tmp_path):
     config = (run / "config.yaml").read_text()
     (run / "config.yaml").write_text(config.replace("CSVLogger", "WandbLogger"))
     assert_refused(commands.fer("train", f"resume={run}"), "WandbLogger, which is not part of ferlab")
+
+
+def test_a_callback_that_is_used_again_starts_afresh(tmp_path):
+    stop = EarlyStopping("val_loss", patience=2, min_delta=9)
+    job = (*TINY_MLP, *TINY_DATA, "model.steps=200", f"output_dir={tmp_path}")
+    assert [len(fer.train(*job, seed=seed, callbacks=stop).history) for seed in (0, 1)] == [3, 3]
+
+
+def test_each_edit_of_a_class_is_another_model_and_keeps_its_own_code(tmp_path):
+    def edited(factor):
+        class Mine(MLP):
+            def forward(self, rows):
+                return factor * super().forward(rows)
+
+        return Mine
+
+    job = (*TINY_MLP[1:], *TINY_DATA, f"output_dir={tmp_path}")
+    first, *_ = (fer.train(*job, model=edited(factor)) for factor in (1, 5, 5))
+    assert len(fer.evaluate("report.full=false", output_dir=tmp_path).table) == 2
+    assert first.load_model()
+    del building._given[
+        first.config["model"]["_target_"], first.config["model"]["code"]
+    ]  # as after a restart
+    with pytest.raises(fer.FerError, match="no longer answers as it did"):
+        first.load_model()

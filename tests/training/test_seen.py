@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps
 
 from fer.data.signatures import resemble
 from tests.commands import TINY_CNN, assert_refused, fer, metrics, predictions, train
@@ -104,3 +104,19 @@ def test_fer2013s_test_faces_with_a_copy_in_training(real_data, tmp_path):
         "model.test_crop=1",
     )
     assert 310 <= len(metrics(train(tmp_path, *job, f"data_dir={real_data}"))["seen_test_ids"]) < 320
+
+
+def test_copies_of_real_photos_are_found_however_the_detector_cuts_them(real_data, tmp_path):
+    photos = sorted((real_data / "sfew/images").glob("*/*"))[::40]
+    crops = sorted((real_data / "rafdb/DATASET/train/4").iterdir())[:40]
+    for number, path in enumerate([*photos, *crops]):
+        image, name = Image.open(path), f"{'ab'[number % 2]}/{number}.jpg"
+        half = image.resize((image.width * 3 // 5, image.height * 3 // 5))
+        copy = half if number % 3 else ImageOps.mirror(half).convert("L")
+        forms = {"test": image} if number >= len(photos) + 20 else {"train": image, "test": copy}
+        for split, form in forms.items():
+            (tmp_path / "in" / split / name).parent.mkdir(parents=True, exist_ok=True)
+            form.save(tmp_path / "in" / split / name, quality=95 if form is image else 60)
+    run = train(tmp_path, *TINY_CNN, "data=folder", f"data.path={tmp_path / 'in'}", f"data_dir={real_data}")
+    seen = {int(name.split("/")[-1][:-4]) for name in metrics(run)["seen_test_ids"]}
+    assert seen == set(range(len(photos) + 20))

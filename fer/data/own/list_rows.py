@@ -19,6 +19,7 @@ from fer.data.table_rows import (
     read_sheets,
 )
 from fer.errors import FerError
+from fer.feedback import note, warn
 from fer.imaging.folders import PICTURE_SUFFIXES
 
 PATH = (
@@ -34,10 +35,16 @@ LABEL = (
     "category|target|classid|labelid",
 )
 SPLIT = ("split|usage|set|subset", "partition|datasplit|splitname|traintest")
-PERSON = ("person|subject", "personid|subjectid|participant|participantid|actor|actorid|identity|userid")
+WHO = ("person", "subject", "participant", "actor", "speaker", "patient", "user", "subj")
+PERSON = (
+    "person|subject",
+    "|".join(f"{who}{end}" for end in ("id", "no", "nr", "number", "name", "code") for who in WHO),
+    "|".join((*WHO, "identity", "pid")),
+)
 CLIP = ("clip", "clipid|clipname|video|videoid|videoname|sequence|sequenceid")
 GROUP = ("group", "groupid")
 EDGES = ("xmin", "ymin", "xmax", "ymax")
+SPLIT_LIKE = re.compile("(?i)test|train|fold|split|valid")
 _SUFFIX = "|".join(map(re.escape, PICTURE_SUFFIXES))
 _PICTURE = re.compile(rf"(?i).+(?:{_SUFFIX})")
 _SPACED = re.compile(rf"(?i)(.+?(?:{_SUFFIX}))\s+(.+)")
@@ -56,7 +63,7 @@ class Listed(NamedTuple):
 
 def read_listed(table: Path, encoding: str | None) -> list[Listed]:
     try:
-        optional = (SPLIT, PERSON, CLIP, GROUP, *EDGES)
+        optional = (_split_column(table, encoding), PERSON, CLIP, GROUP, *EDGES)
         rows = list(read_columns(table, (PATH, LABEL), optional, encoding=encoding))
     except NoHeaderError:
         sheets = map(list, read_sheets(table, encoding))
@@ -69,6 +76,36 @@ def read_listed(table: Path, encoding: str | None) -> list[Listed]:
         )
         for place, (name, label, split, person, clip, group, *box) in rows
     ]
+
+
+def _split_column(table: Path, encoding: str | None) -> tuple[str, ...]:
+    """Whatever it is called, a column that holds nothing but names of splits gives the split."""
+    for rows in read_sheets(table, encoding):
+        heads = (row for _, row in itertools.islice(rows, HEADER_WITHIN_ROWS))
+        if not (
+            header := next((row for row in heads if find_column(row, PATH) and find_column(row, LABEL)), None)
+        ):
+            continue
+        used = {
+            at for names in (PATH, LABEL, SPLIT, PERSON, CLIP, GROUP) for at in find_column(header, names)
+        }
+        others = {
+            at: set[str]() for at, name in enumerate(header) if name and at not in used and name not in EDGES
+        }
+        for _, row in rows if others else ():
+            for at in filter(len(row).__gt__, others):
+                others[at].add(split_called(row[at]) or ("other" if row[at] and row != header else ""))
+        found = [at for at, values in others.items() if "train" in values and "other" not in values][:1]
+        found = [] if find_column(header, SPLIT) else found
+        if unused := [header[at] for at in others if at not in found]:
+            # One of these may be the user's own split, under values that only they can read.
+            hinted = not find_column(header, SPLIT) and not found and any(map(SPLIT_LIKE.search, unused))
+            (warn if hinted else note)(
+                f"{table}: these columns are not used: {', '.join(unused)}. "
+                "Splits go in a column `split` as train, val and test, and people in `person`."
+            )
+        return (*SPLIT, *(re.sub(r"[\W_]", "", header[at]).lower() for at in found))
+    return SPLIT
 
 
 def _bare(rows: list[Row]) -> list[Listed]:

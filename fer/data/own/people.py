@@ -21,7 +21,8 @@ KNOWN_NAMES = (
     r"cfd-(?P<person>[a-z]{2}-?\d{3})-\d{3}-",  # the Chicago Face Database: CFD-AF-200-228-N
     r"(?P<clip>0[123](?:-0\d){5}-(?P<person>\d\d))(?!\d)",  # RAVDESS: 01-01-06-01-02-01-12
     r"(?P<clip>(?P<person>1\d{3})_[a-z]{3}_(?:ang|dis|fea|hap|neu|sad)_[a-z]{2})",  # CREMA-D: 1001_DFA_ANG_XX
-    r"(?P<person>(?:subject|subj|sub|person|participant|actor)[ _-]?\d+)[ _.-]",  # subject01.happy
+    r"(?:.*[ _-])?(?P<person>(?:subject|subj|sub|person|participant|actor)[ _-]?\d+)[ _.-]",
+    r"(?P<person>[sp]\d{2,3})[_-]",  # P03_happy_1
     r"(?P<clip>.+?[-_]+\d{9})_+\d{8}$",  # SFEW: Airheads_000519240_00000005
     rf"(?P<clip>.+?)[._](?:{VIDEO})[ _#-]",  # interview.mp4_0012
     r"(?P<clip>(?:.*[ _-])?(?:video|vid|clip)[ _-]?\d+)[ _-].*\d$",  # clip03_0012

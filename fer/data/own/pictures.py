@@ -57,6 +57,9 @@ class PictureFiles(FileDataModule):
         sources = {entry.id: entry.source for entry in entries}
         whole = {entry.id for entry in entries if entry.published}
         like = Counter(entry.published for entry in entries).most_common(1)[0][0]
+        level = options.level
+        if self.framed_like and self.framed_like.crop:
+            like, level = self.framed_like, self.framed_like.level
         faces = read_own_faces(
             sources,
             options.pictures,
@@ -64,13 +67,19 @@ class PictureFiles(FileDataModule):
             self.data_dir,
             whole=whole,
             like=like,
-            level=options.level,
+            level=level,
         )
         # Data that brings all of its splits needs no search for copies, which is slow on large sets.
         complete = self.fold is None and len(set(given)) == 3
         together = keep_together(entries, None if complete else faces.images)
         if self.fold is None:
             splits = hold_out(given, labels, together, options.split_seed)
+        if (
+            (self.fold is not None or "test" not in given)
+            and not groups
+            and not any(e.group for e in entries)
+        ):
+            note("ferlab makes the test set, and knows no people here. If names hold them, see data.people.")
         return Samples(
             classes,
             np.array(list(sources)),
@@ -81,6 +90,7 @@ class PictureFiles(FileDataModule):
             groups={TOGETHER: together, **groups},
             framing=faces.framing,
             file_hashes=faces.file_hashes,
+            cut_from=faces.cut_from,
         )
 
     def _labelled(self, entries: list[Entry]) -> list[Entry]:
