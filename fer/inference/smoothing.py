@@ -13,6 +13,7 @@ from fer.inference.frames import Frame
 
 SMOOTH_SECONDS = 0.4  # short enough that an expression of half a second is seen at its full strength
 CLEAR_LEAD = 0.2  # with this lead over the expression that is shown, another takes over at once
+RESTLESS_LEAD = 0.5  # in its place after two changes in quick succession, which look like flicker
 PATIENCE = 3.75  # with less, it must stay ahead for this many times the span of smoothing
 # A doubt goes less easily than it comes, or one that is near its limit would flicker.
 FLAW_COMES, FLAW_GOES = 0.5, 0.15  # shares of the span's frames that have it
@@ -53,6 +54,7 @@ class _Track:
         self._clear, self._flaws = True, tuple[str, ...]()
         self._usual = np.zeros(0)  # the probabilities of the last second or so
         self._led_at = self._time = self.last = 0.0
+        self._changed_at = deque([-math.inf] * 2, maxlen=2)
 
     def add(self, face: Face, time: float) -> None:
         roll, flaws = math.radians(face.roll or 0), (flaw in face.flaws for flaw in FLAWS)
@@ -92,7 +94,9 @@ class _Track:
         self._time, shown = time, best if shown is None else shown
         # An expression that has come from far behind is a real change, however slight its lead.
         lead = shares[best] - shares[shown] + max(usual[shown] - usual[best], 0) / 2
-        if shown == best or lead > CLEAR_LEAD or time - self._led_at > self._patience:
+        needed = RESTLESS_LEAD if time - self._changed_at[0] < 1.25 * self._patience else CLEAR_LEAD
+        if shown == best or lead > needed or time - self._led_at > self._patience:
+            self._changed_at.extend([time] * (shown != best))
             self._shown, self._led_at = best, time
             return best
         return shown
