@@ -29,8 +29,7 @@ def run_app(task: Callable[[DictConfig], Any], config_name: str, arguments: Sequ
 
     def quiet_task(config: DictConfig) -> Any:
         try:
-            with DISPLAY.set(ConsoleDisplay()):  # again, as a launcher may run this in another process
-                return task(config)
+            return _on_console(task, config)
         except (*USER_ERRORS, OmegaConfBaseException) as fault:  # Hydra would add a line of its own
             faults.append(fault)
 
@@ -50,6 +49,12 @@ def run_app(task: Callable[[DictConfig], Any], config_name: str, arguments: Sequ
         raise FerError(f"The launcher lost a job. Run the sweep again to carry it on. {error}") from error
     finally:
         sys.argv = typed
+
+
+def _on_console(task: Callable[[DictConfig], Any], config: DictConfig) -> Any:
+    """A launcher may run this in another process. It pickles a nested function with all that it names."""
+    with DISPLAY.set(ConsoleDisplay()):
+        return task(config)
 
 
 def plain(composed: DictConfig) -> dict[str, Any]:

@@ -54,7 +54,8 @@ def named_class(config: dict[str, Any], base: type) -> Any:
         found = _given.get((target, config.get("code", ""))) or _given.get(target) or get_class(target)
     except (ImportError, ValueError) as error:
         raise FerError(
-            f"Cannot import {target}. Define it first, or add its folder to PYTHONPATH."
+            f"Cannot import {target} ({error.__cause__ or error}). "
+            "Define it first, or add its folder to PYTHONPATH."
         ) from error
     if not issubclass(found, base):
         raise FerError(f"{target} is not a {base.__name__}. Make it a subclass of one.")

@@ -14,7 +14,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.callbacks import Checkpoint
 
 from fer.data.datamodule import derive_seed
-from fer.errors import FerError
+from fer.errors import USER_ERRORS, FerError, describe
 from fer.feedback import DISPLAY, Bar
 from fer.memory import keeping_freed_memory
 from fer.models.base import Classifier
@@ -49,9 +49,17 @@ class SpawnedProcess(Callback):
             self.lasting.enter_context(quiet_lightning())
             self.lasting.enter_context(keeping_freed_memory())
 
-    def on_exception(self, trainer: Trainer, module: LightningModule, exception: BaseException) -> None:
-        if isinstance(exception, FerError):
-            self.fault.write_bytes(str(exception).encode(errors="backslashreplace"))
+    @classmethod
+    @contextmanager
+    def reporting(cls, trainer: Trainer) -> Iterator[None]:
+        """Lightning calls `on_exception` only in the parent."""
+        try:
+            yield
+        except USER_ERRORS as error:
+            for callback in trainer.callbacks:  # type: ignore[attr-defined]
+                if isinstance(callback, cls):
+                    callback.fault.write_bytes(describe(error).encode(errors="backslashreplace"))
+            raise
 
     @classmethod
     @contextmanager
@@ -101,7 +109,10 @@ class EpochRecorder(Checkpoint):
         self.clock = time.perf_counter()
 
     def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
-        scores = dict(last_epoch(module))
+        with SpawnedProcess.reporting(trainer):
+            self._record(trainer, dict(last_epoch(module)))
+
+    def _record(self, trainer: Trainer, scores: dict[str, float]) -> None:
         if not math.isfinite(scores["train_loss"]):
             raise FerError(
                 f"The loss turned NaN in epoch {trainer.current_epoch + 1}. "

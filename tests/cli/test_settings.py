@@ -21,7 +21,7 @@ from tests.commands import ROOT, TINY_CNN, TINY_DATA, assert_refused, fer, pytho
         ("+optimizer.lr=0.1", "optimizer.lr is not a setting here. The nearest one is model.lr."),
         ("+model.epochs=5", "The nearest one is trainer.max_epochs."),
         ("model.batchsize=8", "The nearest one is model.batch_size."),
-        ("+data.batch_size=8", "The nearest one is model.batch_size."),
+        ("+data.batch_size=8", "Use model.batch_size=."),
         ("+model.augment.rotation=8", "The nearest one is model.augment.rotate."),
         ("+datadir=x", "The nearest one is data_dir."),
         ("init_from=", "init_from= is empty"),

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from fer.data import cache
+from fer.data.faces import SIGNATURE
 from fer.data.survey import read_own_faces
 from fer.errors import FerError
 
@@ -15,7 +16,7 @@ from fer.errors import FerError
 def read(tmp_path, monkeypatch):
     """Read a set of one plain picture. The cache has room for three."""
     monkeypatch.setenv("FER_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(cache, "MOST_BYTES", 3 * (32 * 32 + 1))
+    monkeypatch.setattr(cache, "MOST_BYTES", 3 * (32 * 32 + SIGNATURE.itemsize))
 
     def read(shade):
         Image.new("L", (32, 32), shade).save(tmp_path / "a.png")

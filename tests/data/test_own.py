@@ -214,12 +214,12 @@ def test_every_broken_picture_is_named_at_once(tmp_path):
     assert_refused(fer("train", *job), *broken)
 
 
-def test_a_column_of_splits_is_found_by_its_values_and_unused_columns_are_named(tmp_path, caplog):
+def test_a_column_of_splits_is_found_by_its_values_and_unused_columns_are_named(tmp_path):
     names = in_folders("faces", count=40)
     rows = [[name, "ab"[n % 2], ("Train", "test")[n > 29], n // 2, n % 5] for n, name in enumerate(names)]
     header = ["path", "label", "phase", "Speaker No", "fold"]
     data = load(write_csv(write_pictures(tmp_path, names) / "t.csv", [header, *rows]))
     assert ids(data, "test") == set(names[30:])
     assert len(set(data.samples.groups["person"])) == 20
-    load(write_csv(tmp_path / "t.csv", [[*row[:2], row[4]] for row in (header, *rows)]))
-    assert "these columns are not used: fold" in caplog.text
+    data = load(write_csv(tmp_path / "t.csv", [[*row[:2], row[4]] for row in (header, *rows)]))
+    assert any("these columns are not used: fold" in warning for warning in data.warnings)

@@ -1,7 +1,5 @@
 """Videos and a stand-in camera: the right frames, times and face numbers."""
 
-import signal
-
 import av
 import cv2
 import numpy as np
@@ -105,7 +103,7 @@ def test_a_camera_keeps_its_results_however_it_ends(predict, tmp_path, monkeypat
             if self.pictures:
                 return True, cv2.cvtColor(self.pictures.pop(0), cv2.COLOR_RGB2BGR)
             if ending == "interrupted":
-                signal.raise_signal(signal.SIGINT)
+                raise KeyboardInterrupt
             return False, None
 
         def release(self):
