@@ -6,6 +6,8 @@ model:
   name: fast_cnn
   _target_: fer.models.fast_cnn.FastCNN
   widths: [32, 64, 128, 256]
+  extra_layers: 0  # in each stage
+  colour: false
   batch_size: 256
   least_batches: 16
   optimizer: muon

@@ -9,6 +9,7 @@ model:
   pretrained: true
   weights: null  # a file of weights for that backbone, in place of timm's
   drop_path: 0.0
+  layer_decay: null  # below 1, each layer learns at this share of the next one's rate
   input_size: 112
   growth: [0.57, 0.57, 0.86, 1.0]
   batch_size: 128

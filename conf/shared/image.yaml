@@ -16,10 +16,15 @@ augment:
   rotate: 0.0  # degrees
   scale: 0.0
   shift: 0.0
+  stretch: 0.0
+  shear: 0.0
   erase: 0.0
   blur: 0.0
   light: 0.0
+  gamma: 0.0
+  noise: 0.0
   mixup: 0.0
 test_flip: false
 test_crop: 1.0  # below 1, also average over two corner crops of this share of a side
 teacher_share: null  # with teacher=, the share of each target that comes from it; by default 0.5
+teacher_temperature: null  # with teacher=; above 1, its less likely classes count for more

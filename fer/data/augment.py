@@ -15,9 +15,13 @@ class Augmentation(Settings):
     rotate: float = Field(default=0, ge=0, le=180)  # degrees, either way
     scale: float = Field(default=0, ge=0, lt=1)  # a share of the size, either way
     shift: float = Field(default=0, ge=0, lt=1)  # a share of the side, either way
+    stretch: float = Field(default=0, ge=0, le=1)  # how much wider than tall, or taller than wide, at most
+    shear: float = Field(default=0, ge=0, le=1)  # how far the top slides past the bottom, in sides
     erase: float = Field(default=0, ge=0, le=1)  # the chance that a rectangle is blanked
     blur: float = Field(default=0, ge=0, le=0.1)  # the widest Gaussian's deviation, as a share of the side
     light: float = Field(default=0, ge=0, lt=1)  # a share of the contrast and brightness, either way
+    gamma: float = Field(default=0, ge=0, le=2)  # the logarithm of the tone curve's exponent, either way
+    noise: float = Field(default=0, ge=0, le=64)  # the largest deviation of noise, in grey levels
     mixup: float = Field(default=0, ge=0, le=4)  # the Beta distribution's alpha (Zhang et al., 2018)
 
     @property
@@ -27,7 +31,7 @@ class Augmentation(Settings):
     def apply(self, images: Tensor, size: int) -> Tensor:
         """Return float images of `size` by `size`."""
         images = images.float()
-        if self.rotate or self.scale or self.shift:
+        if self.rotate or self.scale or self.shift or self.stretch or self.shear:
             images = self._warp(images, size)
         else:
             images = resize(images, size)
@@ -35,6 +39,10 @@ class Augmentation(Settings):
                 images = torch.where(_uniform(images, 1, 1, 1) < 0, images.flip(-1), images)
         images = self._blur(images) if self.blur else images
         images = self._relight(images) if self.light else images
+        if self.gamma:
+            images = 255 * (images.clamp(min=0) / 255) ** (self.gamma * _uniform(images, 1, 1, 1)).exp()
+        if self.noise:  # half of the images stay clean
+            images = images + torch.randn_like(images) * self.noise * _uniform(images, 1, 1, 1).clamp(min=0)
         return self._erase(images) if self.erase else images
 
     def mix(self, images: Tensor, labels: Tensor, classes: int) -> tuple[Tensor, Tensor]:
@@ -60,12 +68,17 @@ class Augmentation(Settings):
         return (images * contrast + mean * (brightness - contrast)).clamp_(0, 255)
 
     def _warp(self, images: Tensor, size: int) -> Tensor:
-        """Flip, turn, scale, shift and resize in one pass over the pixels."""
+        """Flip, turn, scale, stretch, shift and resize in one pass over the pixels."""
         turn, zoom, across, down, side = _uniform(images, 5).T
         angle, zoom = turn * math.radians(self.rotate), 1 + zoom * self.scale
         mirror = torch.where(side < 0, -1, 1) if self.flip else 1
         cos, sin, reach = zoom * angle.cos(), zoom * angle.sin(), 2 * self.shift
-        maps = torch.stack([cos * mirror, sin * mirror, -sin, cos, across * reach, down * reach], dim=1)
+        right, below = torch.stack([cos, sin]) * mirror, torch.stack([-sin, cos])
+        if self.stretch or self.shear:
+            wide, slant = _uniform(images, 2).T
+            wide = (1 + self.stretch) ** (wide / 2)
+            right, below = right * wide, (below + slant * self.shear * torch.stack([cos, sin])) / wide
+        maps = torch.stack([*right, *below, across * reach, down * reach], dim=1)
         centres = _pixel_centres(size, images.device)
         x, y = torch.meshgrid(centres, centres, indexing="xy")
         grid = torch.stack([x, y, torch.ones_like(x)], dim=-1).view(-1, 3) @ maps.view(-1, 3, 2)

@@ -13,7 +13,7 @@ from torchmetrics import MeanMetric
 from fer.data.batches import Batches
 from fer.files import usual_data_dir
 from fer.models.losses import LossSettings, cross_entropy
-from fer.models.optimizers import Optimization, Schedule
+from fer.models.optimizers import Optimization, Part, Schedule
 
 type Batch = tuple[Tensor, Tensor]
 SMALLEST_BATCH = 16  # that `least_batches` leads to, as batch norm needs some
@@ -138,6 +138,10 @@ class Classifier(LightningModule):
         if self._starting:
             self.load_pretrained(usual_data_dir())
 
+    def parts(self) -> list[Part]:
+        """Every parameter, with how the optimiser treats it."""
+        return list(map(Part.usual, self.parameters()))
+
     def configure_optimizers(self) -> Any:
         if not self.learns_by_gradient:
             return None
@@ -145,7 +149,7 @@ class Classifier(LightningModule):
         precision = self.trainer.precision
         scaled = precision == "16-mixed" and self.settings.optimizer == "muon"
         fused = not (self.trainer.gradient_clip_val or scaled)
-        optimizer = self.settings.build_optimizer(self, fused, bfloat16=precision == "bf16-mixed")
+        optimizer = self.settings.build_optimizer(self.parts(), fused, bfloat16=precision == "bf16-mixed")
         self.schedule = Schedule(optimizer, self.settings, self._schedule_state)
         self._set_rate(0)
         return optimizer

@@ -11,23 +11,34 @@ CONTRAST_FLOOR = 4  # grey levels; keeps a blank image from becoming noise
 
 
 class StandardiseImages(nn.Module):
+    def __init__(self, colour: bool) -> None:
+        super().__init__()
+        self.colour = colour
+
     def forward(self, pixels: Tensor) -> Tensor:
-        grey = to_grey(pixels)
-        centred = grey - grey.mean(dim=(2, 3), keepdim=True)
-        return centred / (centred.square().mean(dim=(2, 3), keepdim=True).sqrt() + CONTRAST_FLOOR)
+        pixels = pixels.expand(-1, 3, -1, -1) if self.colour else to_grey(pixels)
+        centred = pixels - pixels.mean(dim=(1, 2, 3), keepdim=True)
+        return centred / (centred.square().mean(dim=(1, 2, 3), keepdim=True).sqrt() + CONTRAST_FLOOR)
 
 
 class Stage(nn.Module):
     """Halves the side, then refines."""
 
-    def __init__(self, inputs: int, outputs: int) -> None:
+    def __init__(self, inputs: int, outputs: int, extra_layers: int) -> None:
         super().__init__()
         self.reduce = nn.Sequential(_convolution(inputs, outputs), nn.MaxPool2d(2), *_activation(outputs))
-        self.refine = nn.Sequential(_convolution(outputs, outputs), *_activation(outputs))
+        self.refine = _refinement(outputs)
+        self.further = nn.ModuleList(_refinement(outputs) for _ in range(extra_layers))
 
     def forward(self, maps: Tensor) -> Tensor:
         maps = self.reduce(maps)
-        return maps + self.refine(maps)
+        for refine in (self.refine, *self.further):
+            maps = maps + refine(maps)
+        return maps
+
+
+def _refinement(width: int) -> nn.Sequential:
+    return nn.Sequential(_convolution(width, width), *_activation(width))
 
 
 def _convolution(inputs: int, outputs: int) -> nn.Conv2d:
@@ -38,12 +49,12 @@ def _activation(width: int) -> list[nn.Module]:
     return [nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
 
 
-def fast_cnn(widths: list[int], classes: int) -> nn.Sequential:
+def fast_cnn(widths: list[int], classes: int, extra_layers: int = 0, colour: bool = False) -> nn.Sequential:
     return nn.Sequential(
-        StandardiseImages(),
-        nn.Conv2d(1, widths[0], 4, stride=2, padding=1, bias=False),
+        StandardiseImages(colour),
+        nn.Conv2d(3 if colour else 1, widths[0], 4, stride=2, padding=1, bias=False),
         *_activation(widths[0]),
-        *itertools.starmap(Stage, itertools.pairwise(widths)),
+        *(Stage(inputs, outputs, extra_layers) for inputs, outputs in itertools.pairwise(widths)),
         nn.AdaptiveAvgPool2d(1),
         nn.Flatten(),
         nn.Linear(widths[-1], classes),
@@ -53,8 +64,11 @@ def fast_cnn(widths: list[int], classes: int) -> nn.Sequential:
 class FastCNN(ImageClassifier):
     class Settings(ImageClassifier.Settings):
         widths: list[PositiveInt] = Field(default=[32, 64, 128, 256], min_length=2, max_length=4)
+        extra_layers: int = Field(default=0, ge=0, le=8)  # in each stage
+        colour: bool = False
 
     settings: Settings
 
     def build_network(self) -> nn.Module:
-        return fast_cnn(self.settings.widths, len(self.settings.classes))
+        own = self.settings
+        return fast_cnn(own.widths, len(own.classes), own.extra_layers, own.colour)

@@ -1,4 +1,4 @@
-"""Muon for convolutions and AdamW for the rest, as one optimiser."""
+"""Muon for convolutions and a transformer's matrices, and AdamW for the rest, as one optimiser."""
 
 from collections.abc import Callable
 from typing import Any
@@ -29,28 +29,19 @@ class Muon(torch.optim.AdamW):
     grew would shrink the effective rate.
     """
 
-    def __init__(
-        self,
-        filters: list[Tensor],
-        rest: list[Tensor],
-        muon_lr: float,
-        momentum: float,
-        normalise: bool,
-        dtype: torch.dtype,
-        **adam: Any,
-    ) -> None:
-        super().__init__(rest, **adam)
-        self.add_param_group({"params": filters, "lr": muon_lr, "momentum": momentum, "normalise": normalise})
+    def __init__(self, groups: list[dict[str, Any]], dtype: torch.dtype, **adam: Any) -> None:
+        """The groups that have a `momentum` and `normalise` are Muon's."""
+        super().__init__(groups, **adam)
         self.dtype = dtype  # of the orthogonalisation
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
-        group = self.param_groups[1]
         with torch.no_grad():
-            for filters in group["params"]:
-                if filters.grad is not None:
-                    self._update(filters, filters.grad, group)
-                    filters.grad = None  # so that AdamW passes over them
+            for group in self.param_groups:
+                for filters in group["params"] if "normalise" in group else ():
+                    if filters.grad is not None:
+                        self._update(filters, filters.grad, group)
+                        filters.grad = None  # so that AdamW passes over them
         super().step()
         return loss
 

@@ -1,15 +1,26 @@
 """Optimisers and learning rate schedules."""
 
 import math
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
-from torch import nn
 from torch.optim.lr_scheduler import ReduceLROnPlateau
 
 from fer.models.muon import Muon
 from fer.settings import Settings
+
+
+class Part(NamedTuple):
+    parameter: torch.Tensor
+    share: float  # of the learning rate
+    is_filter: bool  # whether Muon takes it
+
+    @classmethod
+    def usual(cls, parameter: torch.Tensor) -> Part:
+        """A filter over one channel, as in a grey stem, has too little to orthogonalise."""
+        return cls(parameter, 1, parameter.ndim == 4 and parameter.shape[1] > 1)
 
 
 class MuonSettings(Settings):
@@ -29,22 +40,23 @@ class Optimization(Settings):
     patience: NonNegativeInt = 5  # the epochs without a lower loss after which a plateau halves the rate
 
     def build_optimizer(
-        self, network: nn.Module, fused: bool = True, bfloat16: bool = False
+        self, parts: Sequence[Part], fused: bool = True, bfloat16: bool = False
     ) -> torch.optim.Optimizer:
-        trained: list[torch.Tensor] = [
-            parameter for parameter in network.parameters() if parameter.requires_grad
+        groups: dict[tuple[bool, float], list[torch.Tensor]] = {}
+        for parameter, share, is_filter in parts:
+            if parameter.requires_grad:
+                groups.setdefault((is_filter and self.optimizer == "muon", share), []).append(parameter)
+        listed = [
+            {"params": parameters}
+            | (self.muon.model_dump() | {"lr": share * self.muon.lr} if muon else {"lr": share * self.lr})
+            for (muon, share), parameters in sorted(groups.items())
         ]
+        shared: dict[str, Any] = {"lr": self.lr, "weight_decay": self.weight_decay, "fused": fused}
         if self.optimizer == "adam":
-            return torch.optim.AdamW(trained, self.lr, weight_decay=self.weight_decay, fused=fused)
+            return torch.optim.AdamW(listed, **shared)
         if self.optimizer == "sgd":
-            momentum = 0.9 if self.momentum is None else self.momentum
-            return torch.optim.SGD(trained, self.lr, momentum, weight_decay=self.weight_decay, fused=fused)
-        # A filter over one channel, as in a grey stem or a depthwise layer, has too little to orthogonalise.
-        filters = [parameter for parameter in trained if parameter.ndim == 4 and parameter.shape[1] > 1]
-        rest = [parameter for parameter in trained if parameter.ndim != 4 or parameter.shape[1] == 1]
-        adam = {"lr": self.lr, "betas": (0.9, 0.99), "weight_decay": self.weight_decay, "fused": fused}
-        dtype = torch.bfloat16 if bfloat16 else torch.float32
-        return Muon(filters, rest, self.muon.lr, self.muon.momentum, self.muon.normalise, dtype, **adam)
+            return torch.optim.SGD(listed, momentum=0.9 if self.momentum is None else self.momentum, **shared)
+        return Muon(listed, torch.bfloat16 if bfloat16 else torch.float32, betas=(0.9, 0.99), **shared)
 
 
 class Schedule:

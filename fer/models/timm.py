@@ -8,10 +8,13 @@ import torch
 from pydantic import Field, PositiveFloat
 from timm.data import IMAGENET_DEFAULT_MEAN as MEAN
 from timm.data import IMAGENET_DEFAULT_STD as DEVIATION
+from timm.models import VisionTransformer
+from timm.optim import param_groups_layer_decay
 from torch import nn
 
 from fer.errors import FerError
 from fer.models.image import ImageClassifier, Normalise
+from fer.models.optimizers import Part
 from fer.models.transfer import pretrained
 from fer.models.weights import read_weights
 
@@ -39,8 +42,10 @@ class Timm(ImageClassifier):
         weights: str | None = None
         hub_model: dict[str, Any] | None = None  # what an hf-hub: name stood for, so that it opens offline
         drop_path: float = Field(default=0, ge=0, lt=1)
+        layer_decay: float | None = Field(default=None, gt=0, le=1)  # each layer's rate over the next one's
 
     settings: Settings
+    _patch = 1
 
     def build_network(self) -> nn.Module:
         name = self.settings.backbone
@@ -49,8 +54,9 @@ class Timm(ImageClassifier):
         try:
             config = timm.get_pretrained_cfg(self._architecture, allow_unregistered=False)
             backbone = timm.create_model(self._architecture, **self._options())
-            if "img_size" in self._options():
+            if "img_size" in self._options() and "dynamic_img_size" not in self._options():
                 self.settings = self.settings.model_copy(update={"growth": [1.0]})
+            self._patch = self._patch_of(backbone)
             for side in {self.size_at(share) for share in (min(self.settings.growth), 1)}:
                 with torch.no_grad():  # many take only some sizes, and say so only when they run
                     backbone.eval()(torch.zeros(1, 3, side, side))
@@ -61,7 +67,6 @@ class Timm(ImageClassifier):
                 "or model.growth=[1]."
             ) from error
         assert config is not None
-        self._check_patches(backbone)
         for layer in backbone.modules():
             # On a CPU, a transformer trains 1.4 times as fast on a face's few patches without it.
             if hasattr(layer, "fused_attn") and not torch.cuda.is_available():
@@ -73,6 +78,22 @@ class Timm(ImageClassifier):
         scaling = self.settings.hub_model or config.to_dict()
         normalise = Normalise(*([255 * value for value in scaling[key]] for key in ("mean", "std")))
         return nn.Sequential(normalise, backbone).train()
+
+    def size_at(self, share: float) -> int:
+        """A whole number of a transformer's patches."""
+        return max(round(super().size_at(share) / self._patch), 1) * self._patch
+
+    def parts(self) -> list[Part]:
+        backbone: Any = self.network.get_submodule("1")
+        shares: dict[int, float] = {}
+        if self.settings.layer_decay:
+            for group in param_groups_layer_decay(backbone, layer_decay=self.settings.layer_decay):
+                shares |= dict.fromkeys(map(id, group["params"]), group["lr_scale"])
+        parts = [part._replace(share=shares.get(id(part.parameter), 1)) for part in super().parts()]
+        if isinstance(backbone, VisionTransformer):
+            matrices = {id(parameter) for parameter in backbone.blocks.parameters() if parameter.ndim == 2}
+            return [part._replace(is_filter=id(part.parameter) in matrices) for part in parts]
+        return parts
 
     def load_pretrained(self, data_dir: Path) -> None:
         backbone = self.network.get_submodule("1")
@@ -107,14 +128,16 @@ class Timm(ImageClassifier):
         except RuntimeError as error:
             raise FerError(f"{fault}: their shapes differ.") from error
 
-    def _check_patches(self, backbone: nn.Module) -> None:
+    def _patch_of(self, backbone: nn.Module) -> int:
         """A transformer drops, without a word, the pixels that fill no whole patch."""
         cut, size = dict(backbone.named_modules()).get("patch_embed.proj"), self.settings.input_size
-        if isinstance(cut, nn.Conv2d) and cut.kernel_size == cut.stride and size % (patch := cut.stride[0]):
+        patch = cut.stride[0] if isinstance(cut, nn.Conv2d) and cut.kernel_size == cut.stride else 1
+        if size % patch:
             raise FerError(
                 f"model.backbone={self.settings.backbone} cuts patches of {patch} pixels, and would not see "
                 f"all of {size}. Give a multiple, as in model.input_size={size + -size % patch}."
             )
+        return patch
 
     def _options(self) -> dict[str, Any]:
         options = (self.settings.hub_model or {}).get("options", {}) | {
@@ -124,4 +147,7 @@ class Timm(ImageClassifier):
             options["drop_path_rate"] = self.settings.drop_path
         if timm.get_pretrained_cfg_value(self._architecture, "fixed_input_size"):  # as transformers are
             options["img_size"] = self.settings.input_size
+            plain = timm.models.is_model_in_modules(self._architecture, ["vision_transformer"])
+            if plain and min(self.settings.growth) < 1:
+                options["dynamic_img_size"] = True
         return options

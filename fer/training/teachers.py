@@ -20,6 +20,7 @@ class Teachers:
         self, runs: Sequence[tuple[Run, float]], classes: Sequence[str], trust: Sequence[str]
     ) -> None:
         self.members: list[tuple[ImageClassifier, Tensor]] = []
+        self.device: torch.device | None = None
         for run, weight in runs:
             model = load_model(run, trust).requires_grad_(False)
             theirs = model.settings.classes
@@ -35,14 +36,17 @@ class Teachers:
             self.members.append((model, columns))
 
     @torch.no_grad()
-    def __call__(self, images: Tensor, labels: Tensor, share: float) -> Tensor:
+    def __call__(self, images: Tensor, labels: Tensor, share: float, temperature: float) -> Tensor:
         """Blend the labels with the answers for these very images, as augmentation has changed them."""
-        known = torch.stack([columns.any(dim=0) for _, columns in self.members]).any(dim=0).to(images.device)
+        if self.device != images.device:
+            self.device = images.device
+            self.members = [(model.to(self.device), each.to(self.device)) for model, each in self.members]
+        known = torch.stack([columns.any(dim=0) for _, columns in self.members]).any(dim=0)
         labels = labels if labels.ndim == 2 else F.one_hot(labels, len(known)).float()
         answers = torch.zeros_like(labels)
         for model, columns in self.members:
-            theirs = model.to(images.device)(images).float().softmax(dim=1)
-            answers += (theirs[:, :, None] * columns.to(images.device)).sum(dim=1)
+            theirs = (model(images).float() / temperature).softmax(dim=1)
+            answers += (theirs[:, :, None] * columns).sum(dim=1)
         # A face of a class that no teacher knows keeps its label.
         taught = share * (labels * known).sum(dim=1, keepdim=True)
         return labels * (1 - share * known) + taught * answers / answers.sum(dim=1, keepdim=True).clamp(

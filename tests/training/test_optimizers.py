@@ -4,7 +4,7 @@ import torch
 from scipy.linalg import polar
 
 from fer.models.muon import orthogonalise
-from fer.models.optimizers import Optimization, Schedule
+from fer.models.optimizers import Optimization, Part, Schedule
 from fer.training import hardware
 
 
@@ -16,7 +16,7 @@ def test_orthogonalising_nears_scipys_polar_factor(shape):
 
 def rates(schedule, advance, values):
     settings = Optimization(schedule=schedule, lr=1, warmup=0.2, patience=1)
-    optimizer = settings.build_optimizer(torch.nn.Linear(1, 1))
+    optimizer = settings.build_optimizer([Part.usual(torch.zeros(1, requires_grad=True))])
     state = Schedule(optimizer, settings, None)
     return [advance(state, value) or optimizer.param_groups[0]["lr"] for value in values]
 
