@@ -115,7 +115,8 @@ def run_job(
         from fer.training.job import TrainingJob
 
     config = with_callbacks(config, callbacks)
-    gc.collect()  # the last job's model and tensors
+    if "input_size" in config["model"]:  # for a table's model, this would be a tenth of the job
+        gc.collect()  # the last job's model and tensors
     with suggesting(config):
         job = TrainingJob(config, run, callbacks, loggers, trust)
     if not writes_results(config["trainer"]):
