@@ -4,10 +4,21 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 
 from fer.errors import USER_ERRORS
 
 WORKERS = min(os.process_cpu_count() or 1, 8)  # each holds a decoded picture
+
+
+@contextmanager
+def background_pool() -> Iterator[ThreadPoolExecutor]:
+    """An error or Ctrl-C does not wait for the work that is left."""
+    pool = ThreadPoolExecutor(WORKERS)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def map_in_order[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

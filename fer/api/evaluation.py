@@ -17,11 +17,12 @@ from fer.evaluation.details import Details, Findings
 from fer.evaluation.frames import ensembles_frame, models_frame, suspects_frame, transfer_frame
 from fer.evaluation.results import Comparison
 from fer.evaluation.selection import select_groups
-from fer.evaluation.settings import EvaluationSettings
+from fer.evaluation.settings import EvaluationSettings, ReportSettings
 from fer.evaluation.transfer import Transfer
 from fer.feedback import note, warn
 from fer.files import new_folder
 from fer.memory import large_imports
+from fer.parallel import background_pool
 from fer.report.blocks import Chapter
 from fer.report.chapter import chapter_of
 from fer.report.page import write_report
@@ -115,15 +116,11 @@ def write_evaluation(
         comparisons = [trial.comparison for trial in transfer.trials if trial.asked]
     else:
         comparisons = [Comparison.of(group, settings.ensemble, bool(settings.members)) for group in groups]
-    if settings.report.full and settings.report.shipped:
-        with large_imports():
-            from fer.evaluation.shipped import with_shipped  # imports ONNX Runtime and PyTorch
-
-        comparisons = [with_shipped(comparison, data) for comparison in comparisons]
-    details = {
-        one: Details.of(one, settings.report, data) if settings.report.full else None for one in comparisons
-    }
-    chapters = [chapter_of(comparison, own) for comparison, own in details.items()]
+    details, chapters = {}, []
+    for comparison in comparisons:
+        comparison, details[comparison], chapter = _chapter(comparison, settings.report, data)
+        chapters.append(chapter)
+    comparisons = list(details)
     for fault in dict.fromkeys(text for chapter in chapters for text in chapter.missing):
         warn(fault)
     across = transfer_chapter(transfer) if transfer else None
@@ -146,6 +143,23 @@ def write_evaluation(
         suspects_frame(comparisons),
     )
     return Evaluation(report, *frames, comparisons, across)
+
+
+def _chapter(
+    comparison: Comparison, settings: ReportSettings, data: DataAtHand
+) -> tuple[Comparison, Details | None, Chapter]:
+    if not settings.full:
+        return comparison, None, chapter_of(comparison, None)
+    with large_imports():
+        from fer.evaluation.shipped import score_shipped  # imports PyTorch
+        from fer.report import drawn  # imports matplotlib
+
+    details = Details.of(comparison, settings, data)
+    with background_pool() as pool:  # charts take one core, so the shipped model answers meanwhile
+        scored = score_shipped(comparison, data, pool) if settings.shipped else lambda: comparison
+        further = drawn.sections(comparison, details)
+        whole = scored()
+    return whole, details, chapter_of(whole, details, further)
 
 
 def _transfer(groups: Sequence[Group], settings: EvaluationSettings, data: DataAtHand) -> Transfer | None:

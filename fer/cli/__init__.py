@@ -4,8 +4,9 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
-from fer.cli.process import prepare_process
+from fer.cli.process import prepare_process, quick_exit
 from fer.errors import USER_ERRORS, describe
 from fer.feedback import DISPLAY
 
@@ -22,6 +23,7 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    whole_process = arguments is None
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     parser = argparse.ArgumentParser(prog="fer", description="Facial expression recognition.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -33,7 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         from fer.cli.console import ConsoleDisplay
 
-        with DISPLAY.set(ConsoleDisplay()):
+        ending = quick_exit() if whole_process and command == "evaluate" else nullcontext()
+        with ending, DISPLAY.set(ConsoleDisplay()):
             try:
                 importlib.import_module(COMMANDS[command][0]).main(arguments[1:])
             finally:

@@ -24,6 +24,23 @@ def prepare_process() -> None:
 
 
 @contextmanager
+def quick_exit() -> Iterator[None]:
+    """After a success, skip the two seconds that Python takes to free PyTorch's modules one by one.
+
+    Only for work that closes its files, which users' own training code may not.
+    """
+    succeeded = False
+
+    @atexit.register  # before any library's, so that it runs last
+    def leave() -> None:
+        if succeeded:
+            os._exit(0)
+
+    yield
+    succeeded = True
+
+
+@contextmanager
 def lasting_imports() -> Iterator[None]:
     """Keep the modules out of every later search for garbage."""
     modules = len(sys.modules)

@@ -11,6 +11,7 @@ from fer.data.datamodule import FileDataModule
 from fer.data.samples import Samples
 from fer.data.table_rows import Encoding, Place, parse_label, read_columns
 from fer.errors import FerError
+from fer.parallel import map_in_order
 
 CLASSES = ("angry", "disgust", "fear", "happy", "sad", "surprise", "neutral")
 USAGES = {"training": "train", "publictest": "val", "privatetest": "test"}
@@ -21,8 +22,11 @@ ROWS_AT_ONCE = 256
 def read_fer2013(path: Path, encoding: str | None = None) -> Samples:
     rows = read_columns(path, ("emotion", "pixels", "usage"), encoding=encoding)
     labels, splits, images = [], [], bytearray()  # which grows in place
-    while chunk := list(itertools.islice(rows, ROWS_AT_ONCE)):
-        images += _parse_faces({place: pixels for place, (_, pixels, _) in chunk}).data
+    chunks = itertools.batched(rows, ROWS_AT_ONCE, strict=False)
+    for chunk, faces in map_in_order(
+        lambda own: (own, _parse_faces({at: row[1] for at, row in own})), chunks
+    ):
+        images += faces.data
         for place, (emotion, _, usage) in chunk:
             labels.append(parse_label(emotion, CLASSES, 0, place))
             splits.append(parse_usage(usage, place))

@@ -1,5 +1,8 @@
 """The shipped model on a group's test samples, which shows whether training helped."""
 
+import itertools
+from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import replace
 
 import numpy as np
@@ -13,26 +16,29 @@ from fer.evaluation.results import Comparison
 from fer.evaluation.wording import listed
 from fer.feedback import track
 from fer.inference.model import SHIPPED, ExportedModel
-from fer.parallel import map_in_order
 from fer.runs.groups import Model
 from fer.runs.reader import Run
 from fer.runs.summary import Summary, spread_over
 from fer.training.warm_start import shipped_samples
 
 NAME = "shipped, untrained"
+FACES_AT_ONCE = 64
 
 
-def with_shipped(comparison: Comparison, data: DataAtHand) -> Comparison:
-    """Only on real faces, of which it knows at least two classes. It joins no ranking, test or ensemble."""
+def score_shipped(comparison: Comparison, data: DataAtHand, pool: Executor) -> Callable[[], Comparison]:
+    """Set the pool to work, and return what waits for it and adds the shipped model to the comparison.
+
+    Only on real faces, of which it knows at least two classes. It joins no ranking, test or ensemble.
+    """
     group = comparison.group
     whole = (model for model in group.models if not group.missing_folds(model))
     like = next((model for model in whole if _has_real_faces(model.runs[0], data)), None)
     if not like or not (samples := data.samples(like.runs[0])):
-        return comparison
+        return lambda: comparison
     network, classes = ExportedModel.read(SHIPPED), group.runs[0].predictions.classes
     about = network.description
     if len(matched := match_classes(classes, about.classes)) < 2:
-        return comparison
+        return lambda: comparison
     firsts = [like.runs_on(fold)[0] for fold in group.folds]
     rows = pd.Index(samples.ids).get_indexer(
         pd.Index(np.concatenate([like.tests[run].ids for run in firsts]))
@@ -40,32 +46,37 @@ def with_shipped(comparison: Comparison, data: DataAtHand) -> Comparison:
     seen = samples.ids[rows[met_before(samples, rows, shipped_samples())]].tolist()
     if 2 * len(seen) > len(rows):
         note = "The shipped model has no row, as it was trained on most of these test samples."
-        return replace(comparison, notes=[*comparison.notes, note])
+        return lambda: replace(comparison, notes=[*comparison.notes, note])
+    assert samples.images is not None
+    faces = (reframed(samples.images[row], about.size, about.grey) for row in rows)
+    batches = itertools.batched(faces, FACES_AT_ONCE, strict=False)
+    pending = [pool.submit(network.probabilities_of_many, np.stack(batch)) for batch in batches]
 
-    def answer(image: np.ndarray) -> np.ndarray:
-        own = network.probabilities(reframed(image, about.size, about.grey))
-        known = np.array(
-            [own[about.classes.index(matched[name])] + 1e-30 if name in matched else 0 for name in classes]
+    def finished() -> Comparison:
+        own = np.concatenate(
+            [one.result() for one in track(pending, "Scoring the shipped model", len(pending))]
         )
-        return known / known.sum()
+        known = np.zeros((len(own), len(classes)))
+        for ours, theirs in matched.items():
+            known[:, classes.index(ours)] = own[:, about.classes.index(theirs)] + 1e-30
+        ends = np.cumsum([len(like.tests[run]) for run in firsts])
+        runs = [
+            replace(
+                run,
+                metrics=run.metrics.model_copy(update={"seen_test_ids": seen, "seed": 0}),
+                predictions=replace(like.tests[run], probabilities=part / part.sum(axis=1, keepdims=True)),
+            )
+            for run, part in zip(firsts, np.split(known, ends[:-1]), strict=True)
+        ]
+        notes = list(comparison.notes)
+        if unknown := [name for name in classes if name not in matched]:
+            notes.append(
+                f"The shipped model does not know {listed(unknown)}, so it gets those samples wrong."
+            )
+        standing = Standing.of(Summary.of(Model(NAME, runs), spread_over(group)), group)
+        return replace(comparison, shipped=standing, notes=notes)
 
-    runs = []
-    for run in firsts:
-        faces = data.pictures(run, like.tests[run].ids)
-        assert faces is not None
-        answers = np.array(list(track(map_in_order(answer, faces), "Scoring the shipped model", len(faces))))
-        metrics = run.metrics.model_copy(update={"seen_test_ids": seen, "seed": 0})
-        runs.append(
-            replace(run, metrics=metrics, predictions=replace(like.tests[run], probabilities=answers))
-        )
-    unknown = [name for name in classes if name not in matched]
-    notes = (
-        [f"The shipped model does not know {listed(unknown)}, so it gets those samples wrong."]
-        if unknown
-        else []
-    )
-    standing = Standing.of(Summary.of(Model(NAME, runs), spread_over(group)), group)
-    return replace(comparison, shipped=standing, notes=[*comparison.notes, *notes])
+    return finished
 
 
 def _has_real_faces(run: Run, data: DataAtHand) -> bool:

@@ -81,6 +81,10 @@ class ExportedModel:
     def probabilities(self, square: np.ndarray) -> np.ndarray:
         return self.answer(square)[0]
 
+    def probabilities_of_many(self, squares: np.ndarray) -> np.ndarray:
+        """For a thread that should seldom wait for Python's lock."""
+        return self._session.run([OUTPUT], {INPUT: squares})[0]
+
     def answer(self, square: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """Take one face at a time, so that no other face can change its answer by even a rounding."""
         probabilities, *embedding = self._session.run(self._outputs, {INPUT: square[None]})

@@ -1,5 +1,6 @@
 """Puts together all that the report says of one group of runs."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from fer.evaluation.results import Comparison
@@ -14,15 +15,14 @@ if TYPE_CHECKING:
     from fer.evaluation.details import Details
 
 
-def chapter_of(comparison: Comparison, details: Details | None) -> Chapter:
-    """Without details, it has tables only."""
-    first, ensembles, further = ranking(comparison), asked_ensembles(comparison), []
+def chapter_of(comparison: Comparison, details: Details | None, further: Sequence[Section] = ()) -> Chapter:
+    """Without details, it has tables only. `further` holds the sections that are drawn from them."""
+    first, ensembles = ranking(comparison), asked_ensembles(comparison)
     if details:
         from fer.report import drawn  # imports matplotlib
 
         first = Section(first.title, [*first.blocks, [drawn.intervals(comparison, details)]])
         ensembles = drawn.ensembles(comparison, details.ensembles) if details.ensembles else ensembles
-        further = drawn.sections(comparison, details)
     sections = [first, differences(comparison), ablation(comparison), cost(comparison), ensembles, *further]
     mapped = bool(details and details.heat_maps and details.heat_maps.attention)
     labels = suspects(comparison, details.suspect_pictures if details else None)

@@ -8,6 +8,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from fer.errors import FerError
@@ -88,20 +90,19 @@ class Predictions:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            with path.open("rb") as file:  # twice as fast as pandas, which tells with hundreds of runs
-                table = csv.read_csv(
-                    file, None, csv.ParseOptions(newlines_in_values=True), AS_TEXT
-                ).to_pandas()
-            columns = [column for column in table.columns if column.startswith("p_")]
+            with path.open(
+                "rb"
+            ) as file:  # several times as fast as pandas, which tells with hundreds of runs
+                table = csv.read_csv(file, None, csv.ParseOptions(newlines_in_values=True), AS_TEXT)
+            columns = [column for column in table.column_names if column.startswith("p_")]
             classes = tuple(column.removeprefix("p_") for column in columns)
-            labels = pd.Index(classes).get_indexer(table["label"])
-            probabilities = table[columns].to_numpy(dtype=np.float64)
-            if (labels < 0).any() or table["id"].duplicated().any():
+            labels = pc.index_in(table["label"], pa.array(classes, pa.string()))
+            probabilities = np.column_stack([table[column].cast(pa.float64()) for column in columns])
+            if labels.null_count or len(table["id"].unique()) < len(table):
                 raise ValueError("an unknown label or a repeated id")
             if not np.allclose(probabilities.sum(axis=1), 1, atol=1e-3) or (probabilities < 0).any():
                 raise ValueError("a row is not a probability")
-            return cls(
-                classes, table["id"].to_numpy(str), table["split"].to_numpy(str), labels, probabilities
-            )
-        except (KeyError, ValueError) as error:
+            ids, splits = (table[column].to_numpy().astype(str) for column in ("id", "split"))
+            return cls(classes, ids, splits, labels.to_numpy().astype(np.intp), probabilities)
+        except (KeyError, ValueError, pa.ArrowException) as error:
             raise FerError(f"{path} is damaged ({str(error).strip()}).") from error
