@@ -94,6 +94,8 @@ def read_columns(
             if row != header:  # files that were joined repeat their header
                 yield place, [row[at[0]] if at and at[0] < len(row) else "" for at in found]
     wanted = ", ".join(map(_title, columns[: len(required)]))
+    if headed and (training := [name for name in skipped if name.lower().startswith("train")]):
+        raise FerError(f"{path}: the sheet {training[0]} lacks the columns {wanted}. Add or rename them.")
     if headed and skipped:
         warn(f"{path}: these sheets lack the columns {wanted}, and are left out: {', '.join(skipped)}.")
     if not headed:

@@ -51,6 +51,10 @@ def test_a_sheet_without_labels_is_named(folder):
     (edited := openpyxl.load_workbook(book))["test"].delete_cols(2)
     edited.save(book)
     assert "left out: test" in str(load(book).warnings)
+    edited["test"].title, edited["train"].title = "Training", "more"
+    edited.save(book)
+    with pytest.raises(FerError, match="the sheet Training lacks the columns path, label"):
+        load(book)
 
 
 def test_a_fault_names_its_sheet(folder):
