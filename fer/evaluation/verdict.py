@@ -71,11 +71,11 @@ def _lead(comparison: Comparison, best: Standing, second: Standing) -> list[str]
         f"{'is more than' if real else 'cannot be told from'} the noise of the test samples"
         f"{' and the seeds' * seeded} (corrected p = {p_text(test.p_corrected)})."
     ]
-    if best.seen and (second.summary.unseen.mean or 0) > (best.summary.unseen.mean or 0):
-        sentences.append(f"On unseen samples {second.model.name} is ahead of it.")
     pair = zip((best.model, second.model), test.seeds, strict=True)
     if real and (lone := [model.name for model, seeds in pair if seeds == 1 and not model.deterministic]):
         sentences.append(f"That leaves out the luck of training {listed(lone)}: train with more seeds.")
+    if best.seen and (second.summary.unseen.mean or 0) > (best.summary.unseen.mean or 0):
+        sentences.append(f"On unseen samples {second.model.name} is ahead of {best.model.name}.")
     return sentences
 
 

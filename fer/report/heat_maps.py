@@ -22,10 +22,8 @@ def heat_maps(found: HeatMaps) -> Section:
         (name, list(map(heated, one.faces[:FACES_SHOWN], one.maps, strict=False)))
         for name, one in found.attention.items()
     ]
-    caption = (
-        "Grad-CAM for the true class, on test samples that all of these models get right. Bright areas "
-        "raise its score."
-    )
+    who = "all of these models get" if len(found.attention) > 1 else "the model gets"
+    caption = f"Grad-CAM for the true class, on test samples that {who} right. Bright areas raise its score."
     widths: list[dict[str, Cell]] = [
         {
             "Model": name,

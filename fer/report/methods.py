@@ -6,7 +6,7 @@ from fer.evaluation.verdict import what_counts_as_seen
 from fer.evaluation.wording import counted, listed
 from fer.report.blocks import Prose, Section, Statement
 from fer.report.ensembles import fitted_on
-from fer.report.recipes import hardware_of, recipe
+from fer.report.recipes import SHIPPED, hardware_of, recipe
 from fer.runs.groups import Group, data_of
 
 DATA = {
@@ -96,8 +96,7 @@ def _splits(group: Group) -> list[Statement]:
 def _scoring(comparison: Comparison, trained: Group) -> list[Statement]:
     said, group = [], comparison.group
     if not all(model.deterministic for model in group.models):
-        chosen = "the epoch with the best validation accuracy" if trained.has_validation else "the last epoch"
-        said.append(Statement(f"Networks are scored at {chosen}"))
+        said.append(Statement(f"Networks are scored at {_chosen_epoch(trained)}"))
     said.append(Statement("We report accuracy and the unweighted average recall (UAR)"))
     if any(one.seen for one in comparison.standings):
         said.append(
@@ -125,6 +124,19 @@ def _scoring(comparison: Comparison, trained: Group) -> list[Statement]:
     return said
 
 
+def _chosen_epoch(group: Group) -> str:
+    if not group.has_validation or group.folds != [None]:  # under folds, validation picks no epoch
+        return "the last epoch"
+    networks = [model for model in group.models if not model.deterministic]
+    by_loss = [model.settings.get("model._target_") == SHIPPED for model in networks]
+    best = "lowest validation loss" if all(by_loss) else "best validation accuracy"
+    if any(by_loss) and not all(by_loss):
+        best += " (or the lowest loss, if they start from the shipped model)"
+    trainers = (run.config["trainer"] for model in networks for run in model.runs)
+    gaps = sorted({one.get("check_val_every_n_epoch") or 1 for one in trainers})
+    return f"the epoch with the {best}" + f", checked every {listed(gaps, 'or')} epochs" * (gaps[-1] > 1)
+
+
 def _software(group: Group) -> Statement:
     names = (
         LIBRARIES | {"timm": "timm"}
@@ -136,5 +148,6 @@ def _software(group: Group) -> Statement:
         for key, shown in names.items()
     }
     software = listed(f"{name} {listed(own, 'or')}" for name, own in versions.items() if own)
-    text = f"The {counted(len(group.runs), 'run')} used {software}, on {hardware_of(group.runs)}"
+    runs = counted(len(group.runs), "run") if group.runs[1:] else "run"
+    text = f"The {runs} used {software}, on {hardware_of(group.runs)}"
     return Statement(text, ["paszke2019"])

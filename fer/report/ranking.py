@@ -84,7 +84,7 @@ def differences(comparison: Comparison) -> Section:
         for one in found
     ]
     seeded = [one.p_seeds is not None for one in found]
-    exact = f"an exact sign test with each {unit} as a unit" if unit else "McNemar's exact test"
+    exact = "McNemar's exact test" + f" with each {unit} as a unit" * bool(unit)
     welch = "Welch's t-test on the variance of the seeds plus that of the test samples"
     tests = (
         welch if all(seeded) else f"{welch}, or without seeds that differ {exact}" if any(seeded) else exact
@@ -129,7 +129,7 @@ def ablation(comparison: Comparison) -> Section:
             | {
                 "Val %": percentage(one.summary.val.mean),
                 "Test %": plus_minus(one.summary.test),
-                "UAR %": percentage(one.summary.uar.mean),
+                "UAR %": plus_minus(one.summary.uar),
                 "Change": percentage(one.change, sign="+"),
             }
             for one in variants

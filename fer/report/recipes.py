@@ -10,6 +10,7 @@ from fer.report.blocks import Statement
 from fer.runs.groups import Model
 from fer.runs.reader import Run
 
+TIMM, SHIPPED = "fer.models.timm.Timm", "fer.models.shipped.Shipped"
 ARCHITECTURES: dict[str, tuple[str, tuple[str, ...]]] = {
     "MLC": ("fits one Gaussian to each class by maximum likelihood", ()),
     "SVM": ("is a support vector machine with an RBF kernel", ("cortes1995",)),
@@ -28,9 +29,12 @@ SHAPES = {
     "pretrained": "pretrained weights",
     "frozen": "a frozen backbone",
     "widths": "widths {}",
+    "extra_layers": "extra layers ({} in each stage)",
+    "colour": "three colour channels",
     "hidden": "hidden layers of size {}",
     "head": "dense layers of size {}",
     "dropout": "dropout {}",
+    "drop_path": "stochastic depth {}",
     "input_size": "inputs of {0}×{0} pixels",
     "c": "C = {}",
 }
@@ -51,9 +55,13 @@ AUGMENTATIONS = {
     "rotate": "rotation by up to {} degrees",
     "scale": "scaling by up to {:.0%}",
     "shift": "shifts of up to {:.0%}",
+    "stretch": "stretching by up to {:.0%}",
+    "shear": "shear of up to {:.0%}",
     "erase": "erased rectangles",
     "blur": "blur",
     "light": "changes of light",
+    "gamma": "changes of tone",
+    "noise": "noise",
     "mixup": "mixup",
 }
 
@@ -108,7 +116,7 @@ def _training(shared: dict[str, Any], variants: Sequence[Model], ours: bool) -> 
         sentence += f" in batches of at most {size}"
     parts = [
         SCHEDULES.get(shared.get("schedule", "")),
-        *_phrases({"weight_decay": "weight decay {}"}, shared),
+        *_phrases({"weight_decay": "weight decay {}", "layer_decay": "layer-wise rate decay {}"}, shared),
     ]
     said = [Statement(sentence + (f", with {listed(own)}" if (own := list(filter(None, parts))) else ""))]
     optimisers = dict(_optimiser(_of_model(model.settings)) for model in variants)
@@ -122,7 +130,7 @@ def _training(shared: dict[str, Any], variants: Sequence[Model], ours: bool) -> 
         cites = [cite for key, (_, cite) in LOSSES.items() if cite and shared.get(key)]
         said.append(Statement(f"The loss is cross-entropy with {listed(terms)}", cites))
     # Some of timm's backbones take one size only, and so ignore `growth`.
-    if len(set(shared.get("growth", ()))) > 1 and shared.get("_target_") != "fer.models.timm.Timm":
+    if len(set(shared.get("growth", ()))) > 1 and shared.get("_target_") != TIMM:
         said.append(Statement(f"Training pictures grow from {shared['growth'][0]:.0%} of the input size"))
     if changes := _phrases({f"augment.{key}": text for key, text in AUGMENTATIONS.items()}, shared):
         said.append(
@@ -142,7 +150,9 @@ def _optimiser(shared: dict[str, Any]) -> tuple[str, list[str]]:
             return adam[0] + rate, [adam[1]]
         case "muon":
             own = f" at a learning rate of {shared['muon.lr']}" if "muon.lr" in shared else ""
-            return f"Muon{own} for the convolutions and {adam[0]}{rate} for the rest", ["jordan2024", adam[1]]
+            timm = shared.get("_target_") == TIMM
+            filters = "the convolutions" + " or a vision transformer's matrices" * timm
+            return f"Muon{own} for {filters} and {adam[0]}{rate} for the rest", ["jordan2024", adam[1]]
         case "sgd":
             return f"SGD{rate}" + "".join(_phrases({"momentum": " and momentum {}"}, shared)), []
     return "", []

@@ -9,7 +9,7 @@ from scipy import stats
 import fer
 from fer.analysis.diversity import Gain
 from fer.report.blocks import p_value
-from tests.commands import TINY_DATA, TINY_MLP, evaluate, metrics, predictions, train
+from tests.commands import TINY_CNN, TINY_DATA, TINY_MLP, evaluate, metrics, predictions, train
 from tests.report.conftest import table
 
 
@@ -129,3 +129,18 @@ def test_the_ablation_has_a_column_for_each_setting_that_differs_and_the_methods
     assert f"PyTorch {metrics(runs[0])['versions']['torch']}" in text
     assert "rate of 0.05, or Adam at a learning rate of 0.1" in text
     assert "Welch" not in text and "ensemble" not in text
+
+
+@pytest.mark.parametrize(
+    ("overrides", "phrase"),
+    [
+        (("trainer.check_val_every_n_epoch=2",), "best validation accuracy, checked every 2 epochs"),
+        (("fold=0", "data.validation=true"), "scored at the last epoch"),
+        (("model.augment.shear=0.1", "model.augment.noise=4"), "shear of up to 10\\% and noise"),
+    ],
+)
+def test_the_methods_give_the_epoch_that_is_scored_and_every_augmentation(tmp_path, overrides, phrase):
+    train(tmp_path, *TINY_CNN, *TINY_DATA, *overrides)
+    _, folder = evaluate(tmp_path, "ensemble=none", "report.full=false")
+    text = next(folder.glob("text/*methods.tex")).read_text()
+    assert phrase in text and "The run used" in text
