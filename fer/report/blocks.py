@@ -67,6 +67,7 @@ class Table:
     shown: int = 30  # rows on the page and in LaTeX; the CSV file holds them all
     in_paper: bool = False
     keys: int = 1  # leading columns that together name a row
+    wide: bool = False  # it also gets LaTeX that spans two columns
 
     @classmethod
     def of(

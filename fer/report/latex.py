@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fer.report.blocks import Cell, Number, Prose, Table
 
 COLUMN = 218  # points: the narrowest of the usual styles
+PAGE = 2 * COLUMN + 10  # points, across both columns
 GAP = 4  # the least points between two columns
 SIZES = (8, 7)  # points
 LEAST_TEXT = 7  # ems, to which a column of text may be wrapped
@@ -65,7 +66,7 @@ class Column:
         return max(heading, min(cells, text) if self.text else cells)
 
 
-def as_latex(table: Table, letters: dict[str, str]) -> str:
+def as_latex(table: Table, letters: dict[str, str], line: int = COLUMN) -> str:
     """To fit, shrink the type, move names' settings into notes, wrap the text, and at last stack the columns.
 
     `letters` gathers the notes' marks, so that a model has the same one in every table.
@@ -75,12 +76,13 @@ def as_latex(table: Table, letters: dict[str, str]) -> str:
         Column(name, [row[at] for row in rows], table.is_text(at)) for at, name in enumerate(table.headings)
     ]
     notes: dict[str, str] = {}
-    if not _fits(columns, SIZES[-1], COLUMN):
+    if not _fits(columns, SIZES[-1], line, line):
         columns = [
             replace(one, cells=[_noted(cell, letters, notes) for cell in one.cells]) for one in columns
         ]
-    size = next((size for size in SIZES if _fits(columns, size, COLUMN)), SIZES[-1])
-    parts = [_tabular(part, size) for part in _stack(columns[: table.keys], columns[table.keys :], size)]
+    size = next((size for size in SIZES if _fits(columns, size, line, line)), SIZES[-1])
+    stack = _stack(columns[: table.keys], columns[table.keys :], size, line)
+    parts = [_tabular(part, size, line) for part in stack]
     if notes:
         parts.append(
             " ".join(rf"\textsuperscript{{{mark}}}{escaped(text)}" for mark, text in sorted(notes.items()))
@@ -101,11 +103,11 @@ def _noted(cell: Cell, letters: dict[str, str], notes: dict[str, str]) -> Cell:
     return SETTINGS.sub(mark, cell) if isinstance(cell, str) and not isinstance(cell, Number) else cell
 
 
-def _fits(columns: Sequence[Column], size: int, text: float) -> bool:
-    return size * sum(column.width(text) for column in columns) + GAP * (len(columns) - 1) <= COLUMN
+def _fits(columns: Sequence[Column], size: int, text: float, line: int) -> bool:
+    return size * sum(column.width(text) for column in columns) + GAP * (len(columns) - 1) <= line
 
 
-def _stack(keys: list[Column], others: list[Column], size: int) -> list[list[Column]]:
+def _stack(keys: list[Column], others: list[Column], size: int, line: int) -> list[list[Column]]:
     """The fewest parts that fit, of nearly equal size, each with the columns that name the rows."""
     for count in range(1, len(others) + 1):
         if count > 1 and not keys:
@@ -113,15 +115,15 @@ def _stack(keys: list[Column], others: list[Column], size: int) -> list[list[Col
         parts = [
             keys + others[at * len(others) // count : (at + 1) * len(others) // count] for at in range(count)
         ]
-        if all(_fits(part, size, LEAST_TEXT) for part in parts):
+        if all(_fits(part, size, LEAST_TEXT, line) for part in parts):
             break
     return parts if others else [keys]
 
 
-def _tabular(columns: Sequence[Column], size: int) -> str:
-    text = next((ems for ems in range(COLUMN // size, 2, -1) if _fits(columns, size, ems)), 2)
+def _tabular(columns: Sequence[Column], size: int, line: int) -> str:
+    text = next((ems for ems in range(line // size, 2, -1) if _fits(columns, size, ems, line)), 2)
     widths = [column.width(text) for column in columns]
-    spare, headings = (COLUMN - GAP * (len(columns) - 1)) / size - sum(widths), []
+    spare, headings = (line - GAP * (len(columns) - 1)) / size - sum(widths), []
     for column, width in zip(columns, widths, strict=True):
         extra = _ems(column.heading) - width
         extra *= 0 < extra <= spare  # a heading keeps to one line while there is room

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from fer.files import slug, write_text
 from fer.report.blocks import Chapter, Figure, Matrix, Prose, Table
-from fer.report.latex import BREAKS, as_latex, escaped, prose_as_latex
+from fer.report.latex import BREAKS, PAGE, as_latex, escaped, prose_as_latex
 from fer.report.references import REFERENCES, as_bibtex, as_text
 from fer.report.table_files import as_csv
 
@@ -66,6 +66,8 @@ def _contents(part: Part, letters: dict[str, str]) -> dict[tuple[str, str], byte
         case Prose():
             return {("text", "tex"): prose_as_latex(part).encode()}
     tables = {("tables", "csv"): as_csv(part).encode(), ("tables", "tex"): as_latex(part, letters).encode()}
+    if part.wide:
+        tables["tables", "wide.tex"] = as_latex(part, letters, PAGE).encode()
     return tables | (_contents(part.figure, letters) if isinstance(part, Matrix) else {})
 
 

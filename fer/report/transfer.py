@@ -7,6 +7,8 @@ from fer.evaluation.wording import listed
 from fer.report.blocks import Cell, Chapter, Number, Prose, Section, Statement, Table, percentage
 from fer.report.methods import data_called
 
+MOST_IN_A_COLUMN = 3  # data sets; with more, a paper's column would cut the matrix into blocks
+
 
 def transfer_chapter(transfer: Transfer) -> Chapter:
     outcomes, columns = transfer.rows, transfer.columns
@@ -23,31 +25,36 @@ def transfer_chapter(transfer: Transfer) -> Chapter:
             ]
             for name, ((group, model), row) in zip(names, outcomes.items(), strict=True)
         ]
-        return Table(title, ["Trained on", "Model", *columns], rows, caption, in_paper=True, keys=2)
+        if any(None in row for row in rows):
+            caption += " A dash marks a pair that was not tested."
+        headings, wide = ["Trained on", "Model", *columns], len(columns) > MOST_IN_A_COLUMN
+        return Table(title, headings, rows, caption, in_paper=True, keys=2, wide=wide)
 
     caption = (
         "In percent on each column's data, as the mean of a model's runs. A star marks its own held-out "
         "samples."
     )
     unseen = " Brackets hold the accuracy without the samples that were seen in training."
+    leaks = any(_leaks(one) for row in outcomes.values() for one in row.values())
     scored = [
-        f"{one.home.title}, on {one.comparison.tested_on}. {' '.join(one.comparison.notes)}"
+        [f"Trained on {one.home.title}; tested on {one.comparison.tested_on}", *one.comparison.notes]
         for one in transfer.trials
     ]
+    scored += [["Some pairs are left out", *transfer.left_out]] * bool(transfer.left_out)
+    account = [[Statement(text.removesuffix(".")) for text in paragraph] for paragraph in scored]
     sections = [
         Section(
             "Trained on by tested on",
             [
-                matrix("Accuracy", _accuracy, caption + unseen),
+                matrix("Accuracy", _accuracy, caption + unseen * leaks),
                 matrix("UAR", lambda one: _starred(one, one.summary.uar.mean), caption),
             ],
         ),
-        Section("What was scored", [*scored, *(f"Left out. {fault}" for fault in transfer.left_out)]),
-        Section("Methods", [Prose("Methods", [_methods(transfer)])]),
+        Section("Methods", [Prose("Methods", [_methods(transfer), *account])]),
     ]
     answer = [f"The models were tested on {listed(transfer.targets)}.", "Classes are matched by name."]
     if transfer.left_out:
-        answer.append("Some models could not be tested on some of the data, and the report says why.")
+        answer.append("Some models could not be tested on some of the data, and the methods say why.")
     return Chapter("Across data sets", sections, answer)
 
 
@@ -57,10 +64,13 @@ def _starred(outcome: Outcome, share: float | None, unseen: float | None = None)
     return Number(f"{'*' * outcome.own}{percentage(share, 1)}{beside}", plain)
 
 
+def _leaks(outcome: Outcome) -> bool:
+    return any(run.metrics.seen_test_ids for run in outcome.summary.model.runs)
+
+
 def _accuracy(outcome: Outcome) -> Number:
     summary = outcome.summary
-    leaks = any(run.metrics.seen_test_ids for run in summary.model.runs)
-    return _starred(outcome, summary.test.mean, summary.unseen.mean if leaks else None)
+    return _starred(outcome, summary.test.mean, summary.unseen.mean if _leaks(outcome) else None)
 
 
 def _methods(transfer: Transfer) -> list[Statement]:

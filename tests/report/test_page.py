@@ -8,10 +8,11 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
+from PIL import Image
 
 from fer.report.blocks import Table
 from fer.report.latex import as_latex
-from tests.commands import assert_refused, evaluate, fer, python
+from tests.commands import TINY_CNN, TINY_DATA, assert_refused, evaluate, fer, python, train
 from tests.report.conftest import table
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
@@ -164,6 +165,21 @@ def test_the_results_page_builds_from_the_reports_files_alone(faces, tmp_path):
     log = pdflatex(folder, "results")
     assert "undefined" not in log and "Goodfellow" in (folder / "results.bbl").read_text()
     assert log.replace("\n", "").count(".pdf>") == 2
+
+
+def test_the_results_page_keeps_a_wide_matrix_whole_and_says_what_is_left_out(faces, folds, tmp_path):
+    copied({"image": faces[0]["fast_cnn"], "table": folds[0]["svm"][0][0]}, tmp_path)
+    train(tmp_path, *TINY_CNN, *TINY_DATA)
+    for name in ("happy", "sad"):
+        (tmp_path / "mine" / name).mkdir(parents=True)
+        for at in range(6):
+            Image.effect_noise((48, 48), 50).save(tmp_path / "mine" / name / f"{at}.png")
+    _, folder = evaluate(tmp_path, f"test_on=[{tmp_path / 'mine'}]", "ensemble=none", "report.full=false")
+    (matrix,) = folder.glob("tables/*accuracy.wide.tex")
+    assert matrix.read_text().count(r"\begin{tabular*}") == 1
+    assert matrix.name in pdflatex(folder, "results").replace("\n", "")
+    text = (folder / "text/across-data-sets_methods.tex").read_text()
+    assert "cannot read folder mine" in text and "The data lacks these classes" in text
 
 
 def test_the_short_report_needs_neither_pytorch_nor_matplotlib(faces, tmp_path):
