@@ -52,6 +52,7 @@ class SweepSummary(Callback):
             sys.exit(1)  # Hydra turns a callback's exceptions into warnings
 
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
+        from fer.runs import layout
         from fer.runs.groups import group_runs
         from fer.runs.reader import Run
         from fer.runs.summary import summarise
@@ -60,7 +61,9 @@ class SweepSummary(Callback):
             return
         paths = sorted(Path(config.hydra.sweep.dir).glob("job_*.json"))
         jobs = [JobRecord.model_validate_json(path.read_bytes()) for path in paths]
-        for group in group_runs([Run.read(Path(job.run)) for job in jobs if job.run and not job.fault]):
+        folders = [Path(job.run) for job in jobs if job.run and not job.fault]
+        # A job that was stopped has no fault, and no metrics either.
+        for group in group_runs([Run.read(one) for one in folders if (one / layout.METRICS).exists()]):
             show_table(group.title, [summary.row() for summary in summarise(group)])
             if len(group.models) > 1 and not group.has_validation:
                 out.print("Not ranked: test folds must pick nothing. To choose, add data.validation=true.")

@@ -63,6 +63,7 @@ class DataModule(LightningDataModule):
         self.fold, self.batch_size, self.seed = fold, batch_size, seed
         self.inputs: Tensor | None = None  # what the model takes for each sample
         self.framed_like: Framing | None = None  # a run's, so that faces are cut as its own were
+        self.only_scored = False  # whether an evaluation reads it, and makes no use of its folds
         self.passes = 1  # over the training samples, in each epoch
         self.watched = "val"  # the split that is scored after each epoch
         self.options = self.Options.checked(options, "data.")

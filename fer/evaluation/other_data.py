@@ -75,6 +75,7 @@ class OtherData:
             # With a fold, no splits are made for data that has none.
             config = self.config | ({"size": like.size} if like else {})
             data = build(config, DataModule, data_dir=self.data_dir, fold=0)
+            data.only_scored = True
             data.framed_like = like
             data.source()  # names what is missing
             samples = data.read()

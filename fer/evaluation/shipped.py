@@ -21,7 +21,7 @@ from fer.runs.reader import Run
 from fer.runs.summary import Summary, spread_over
 from fer.training.warm_start import shipped_samples
 
-NAME = "shipped, untrained"
+NAME = "shipped, as it comes"
 FACES_AT_ONCE = 64
 
 

@@ -61,7 +61,7 @@ def test_the_shipped_model_has_a_row_of_its_own_and_joins_nothing(faces):
     pictures[-5:] = generate(280).images[4::-1, 0]  # the planted copies
     said = fer.predict(pictures, detect=False).expression
     row = table(folder, "ranking").iloc[-1]
-    assert (row.name, row["Test %"]) == ("shipped, untrained", near(metrics.accuracy_score(labels, said)))
+    assert (row.name, row["Test %"]) == ("shipped, as it comes", near(metrics.accuracy_score(labels, said)))
     for name in ("differences", "ensembles"):
         assert "shipped" not in table(folder, name).to_csv()
 

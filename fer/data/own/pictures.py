@@ -74,11 +74,8 @@ class PictureFiles(FileDataModule):
         together = keep_together(entries, None if complete else faces.images)
         if self.fold is None:
             splits = hold_out(given, labels, together, options.split_seed)
-        if (
-            (self.fold is not None or "test" not in given)
-            and not groups
-            and not any(e.group for e in entries)
-        ):
+        makes_test = not self.only_scored and (self.fold is not None or "test" not in given)
+        if makes_test and not groups and not any(entry.group for entry in entries):
             note("ferlab makes the test set, and knows no people here. If names hold them, see data.people.")
         return Samples(
             classes,
