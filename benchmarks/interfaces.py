@@ -14,7 +14,7 @@ from fer.files import usual_data_dir
 DATA = usual_data_dir().absolute()
 TRAIN = "import fer; [fer.train(model={model!r}, fold=fold, output_dir={scratch!r}) for fold in {folds}]"
 PREDICT = "import fer; fer.predict({inputs!r}, output={output!r})"
-REPEATS = {"fast_cnn": 1, "mlp": 2, "pictures": 3, "video": 3}
+REPEATS = {"fast_cnn": 1, "mlp": 2, "pictures": 7, "video": 7}
 
 
 def forms(work: str, scratch: str) -> tuple[list[str], str]:

@@ -23,8 +23,12 @@ def detail(grey: np.ndarray) -> float:
     for y, x in ((0, 1), (1, 0), (1, 1), (1, -1)):
         bends = _middle(fine, y, x) + _middle(fine, -y, -x) - 2 * _middle(fine, 0, 0)
         slopes = _middle(coarse, y, x) - _middle(coarse, -y, -x)
-        ratios.append(bends.std() / (slopes.std() + 0.05) / math.hypot(y, x))
-    return float(min(ratios))
+        ratios.append(_deviation(bends) / (_deviation(slopes) + 0.05) / math.hypot(y, x))
+    return min(ratios)
+
+
+def _deviation(values: np.ndarray) -> float:
+    return cv2.meanStdDev(values)[1].item()  # several times as fast as NumPy's on so few
 
 
 def _middle(grey: np.ndarray, down: int, across: int) -> np.ndarray:
@@ -38,6 +42,6 @@ def find_flaws(pixels: np.ndarray, side: float, yaw: float | None) -> tuple[str,
         "blurred": detail(grey) < LEAST_DETAIL,
         "too small": side < LEAST_SIDE,
         "in profile": abs(yaw or 0) > MOST_YAW,
-        "too dark": np.sort(grey, axis=None)[grey.size * 95 // 100] < LEAST_LIGHT,
+        "too dark": np.count_nonzero(grey < LEAST_LIGHT) > grey.size * 95 // 100,
     }
     return tuple(flaw for flaw, present in found.items() if present)

@@ -11,7 +11,7 @@ CELLS = 8  # a side of the grid in which edges are summed
 ANGLES = np.arange(8) * np.pi / 4
 DIRECTIONS = np.array([np.cos(ANGLES), np.sin(ANGLES)], np.float32)
 FAINT = 12  # the strength below which edges are only noise
-SHADES = (np.arange(0, 265, 22), np.arange(98, 180, 6), np.arange(98, 180, 6))  # along CIELAB's axes
+SHADES = [np.arange(*axis, dtype=np.float32) for axis in ((0, 265, 22), (98, 180, 6), (98, 180, 6))]  # CIELAB
 COLOUR_WEIGHT = 2.2
 EDGES_ALONE = 2.5  # their weight when they must speak against the colours
 
@@ -49,4 +49,5 @@ def _colours(axes: np.ndarray) -> np.ndarray:
         np.maximum(1 - abs(axis.clip(shades[0], shades[-1]) - shades[:, None]) / (shades[1] - shades[0]), 0)
         for axis, shades in zip(axes, SHADES, strict=True)
     )
-    return np.sqrt((light[:, None] * red).reshape(-1, axes.shape[1]) @ yellow.T / axes.shape[1]).ravel()
+    # As one large product, it would wake the BLAS library's threads, which then spin on every core.
+    return np.sqrt((light[:, None] * red) @ yellow.T / axes.shape[1]).ravel()

@@ -109,9 +109,10 @@ class Recogniser:
 
     def _read(self, number: int, cut: Cut) -> Face:
         about = self._model.description
-        answer, embedding = self._model.answer(to_square(cut.pixels, about.size, about.grey))
-        probabilities = dict(zip(self.classes, answer.tolist(), strict=True))
         pixels = to_square(cut.pixels, flaws.SIDE).transpose(1, 2, 0)
+        square = to_square(pixels if about.size == flaws.SIDE else cut.pixels, about.size, about.grey)
+        answer, embedding = self._model.answer(square)
+        probabilities = dict(zip(self.classes, answer.tolist(), strict=True))
         found = flaws.find_flaws(pixels, max(cut.box.width, cut.box.height), cut.yaw)
         return Face(
             number, cut.box.rounded(), cut.score, probabilities, cut.roll, cut.yaw, found, pixels, embedding
