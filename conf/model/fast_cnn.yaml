@@ -6,8 +6,8 @@ model:
   name: fast_cnn
   _target_: fer.models.fast_cnn.FastCNN
   widths: [32, 64, 128, 256]
-  extra_layers: 0  # in each stage
-  colour: false
+  extra_layers: null  # in each stage
+  colour: null  # true takes three channels, in place of grey
   batch_size: 256
   least_batches: 16
   optimizer: muon

@@ -16,13 +16,13 @@ augment:
   rotate: 0.0  # degrees
   scale: 0.0
   shift: 0.0
-  stretch: 0.0
-  shear: 0.0
+  stretch: null
+  shear: null
   erase: 0.0
   blur: 0.0
   light: 0.0
-  gamma: 0.0
-  noise: 0.0
+  gamma: null
+  noise: null
   mixup: 0.0
 test_flip: false
 test_crop: 1.0  # below 1, also average over two corner crops of this share of a side

@@ -15,13 +15,13 @@ class Augmentation(Settings):
     rotate: float = Field(default=0, ge=0, le=180)  # degrees, either way
     scale: float = Field(default=0, ge=0, lt=1)  # a share of the size, either way
     shift: float = Field(default=0, ge=0, lt=1)  # a share of the side, either way
-    stretch: float = Field(default=0, ge=0, le=1)  # how much wider than tall, or taller than wide, at most
-    shear: float = Field(default=0, ge=0, le=1)  # how far the top slides past the bottom, in sides
+    stretch: float | None = Field(None, ge=0, le=1)  # how much wider than tall, or taller than wide, at most
+    shear: float | None = Field(None, ge=0, le=1)  # how far the top slides past the bottom, in sides
     erase: float = Field(default=0, ge=0, le=1)  # the chance that a rectangle is blanked
     blur: float = Field(default=0, ge=0, le=0.1)  # the widest Gaussian's deviation, as a share of the side
     light: float = Field(default=0, ge=0, lt=1)  # a share of the contrast and brightness, either way
-    gamma: float = Field(default=0, ge=0, le=2)  # the logarithm of the tone curve's exponent, either way
-    noise: float = Field(default=0, ge=0, le=64)  # the largest deviation of noise, in grey levels
+    gamma: float | None = Field(None, ge=0, le=2)  # the logarithm of the tone curve's exponent, either way
+    noise: float | None = Field(None, ge=0, le=64)  # the largest deviation of noise, in grey levels
     mixup: float = Field(default=0, ge=0, le=4)  # the Beta distribution's alpha (Zhang et al., 2018)
 
     @property
@@ -76,8 +76,8 @@ class Augmentation(Settings):
         right, below = torch.stack([cos, sin]) * mirror, torch.stack([-sin, cos])
         if self.stretch or self.shear:
             wide, slant = _uniform(images, 2).T
-            wide = (1 + self.stretch) ** (wide / 2)
-            right, below = right * wide, (below + slant * self.shear * torch.stack([cos, sin])) / wide
+            wide, slant = (1 + (self.stretch or 0)) ** (wide / 2), slant * (self.shear or 0)
+            right, below = right * wide, (below + slant * torch.stack([cos, sin])) / wide
         maps = torch.stack([*right, *below, across * reach, down * reach], dim=1)
         centres = _pixel_centres(size, images.device)
         x, y = torch.meshgrid(centres, centres, indexing="xy")

@@ -64,11 +64,11 @@ def fast_cnn(widths: list[int], classes: int, extra_layers: int = 0, colour: boo
 class FastCNN(ImageClassifier):
     class Settings(ImageClassifier.Settings):
         widths: list[PositiveInt] = Field(default=[32, 64, 128, 256], min_length=2, max_length=4)
-        extra_layers: int = Field(default=0, ge=0, le=8)  # in each stage
-        colour: bool = False
+        extra_layers: int | None = Field(default=None, ge=0, le=8)  # in each stage
+        colour: bool | None = None
 
     settings: Settings
 
     def build_network(self) -> nn.Module:
         own = self.settings
-        return fast_cnn(own.widths, len(own.classes), own.extra_layers, own.colour)
+        return fast_cnn(own.widths, len(own.classes), own.extra_layers or 0, bool(own.colour))
