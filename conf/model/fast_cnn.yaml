@@ -6,7 +6,6 @@ model:
   name: fast_cnn
   _target_: fer.models.fast_cnn.FastCNN
   widths: [32, 64, 128, 256]
-  extra_layers: null  # in each stage
   colour: null  # true takes three channels, in place of grey
   batch_size: 256
   least_batches: 16

@@ -21,10 +21,7 @@ augment:
   erase: 0.0
   blur: 0.0
   light: 0.0
-  gamma: null
-  noise: null
   mixup: 0.0
 test_flip: false
 test_crop: 1.0  # below 1, also average over two corner crops of this share of a side
 teacher_share: null  # with teacher=, the share of each target that comes from it; by default 0.5
-teacher_temperature: null  # with teacher=; above 1, its less likely classes count for more

@@ -20,8 +20,6 @@ class Augmentation(Settings):
     erase: float = Field(default=0, ge=0, le=1)  # the chance that a rectangle is blanked
     blur: float = Field(default=0, ge=0, le=0.1)  # the widest Gaussian's deviation, as a share of the side
     light: float = Field(default=0, ge=0, lt=1)  # a share of the contrast and brightness, either way
-    gamma: float | None = Field(None, ge=0, le=2)  # the logarithm of the tone curve's exponent, either way
-    noise: float | None = Field(None, ge=0, le=64)  # the largest deviation of noise, in grey levels
     mixup: float = Field(default=0, ge=0, le=4)  # the Beta distribution's alpha (Zhang et al., 2018)
 
     @property
@@ -39,10 +37,6 @@ class Augmentation(Settings):
                 images = torch.where(_uniform(images, 1, 1, 1) < 0, images.flip(-1), images)
         images = self._blur(images) if self.blur else images
         images = self._relight(images) if self.light else images
-        if self.gamma:
-            images = 255 * (images.clamp(min=0) / 255) ** (self.gamma * _uniform(images, 1, 1, 1)).exp()
-        if self.noise:  # half of the images stay clean
-            images = images + torch.randn_like(images) * self.noise * _uniform(images, 1, 1, 1).clamp(min=0)
         return self._erase(images) if self.erase else images
 
     def mix(self, images: Tensor, labels: Tensor, classes: int) -> tuple[Tensor, Tensor]:

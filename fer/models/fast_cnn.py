@@ -24,21 +24,14 @@ class StandardiseImages(nn.Module):
 class Stage(nn.Module):
     """Halves the side, then refines."""
 
-    def __init__(self, inputs: int, outputs: int, extra_layers: int) -> None:
+    def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
         self.reduce = nn.Sequential(_convolution(inputs, outputs), nn.MaxPool2d(2), *_activation(outputs))
-        self.refine = _refinement(outputs)
-        self.further = nn.ModuleList(_refinement(outputs) for _ in range(extra_layers))
+        self.refine = nn.Sequential(_convolution(outputs, outputs), *_activation(outputs))
 
     def forward(self, maps: Tensor) -> Tensor:
         maps = self.reduce(maps)
-        for refine in (self.refine, *self.further):
-            maps = maps + refine(maps)
-        return maps
-
-
-def _refinement(width: int) -> nn.Sequential:
-    return nn.Sequential(_convolution(width, width), *_activation(width))
+        return maps + self.refine(maps)
 
 
 def _convolution(inputs: int, outputs: int) -> nn.Conv2d:
@@ -49,12 +42,12 @@ def _activation(width: int) -> list[nn.Module]:
     return [nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
 
 
-def fast_cnn(widths: list[int], classes: int, extra_layers: int = 0, colour: bool = False) -> nn.Sequential:
+def fast_cnn(widths: list[int], classes: int, colour: bool = False) -> nn.Sequential:
     return nn.Sequential(
         StandardiseImages(colour),
         nn.Conv2d(3 if colour else 1, widths[0], 4, stride=2, padding=1, bias=False),
         *_activation(widths[0]),
-        *(Stage(inputs, outputs, extra_layers) for inputs, outputs in itertools.pairwise(widths)),
+        *(Stage(inputs, outputs) for inputs, outputs in itertools.pairwise(widths)),
         nn.AdaptiveAvgPool2d(1),
         nn.Flatten(),
         nn.Linear(widths[-1], classes),
@@ -64,11 +57,10 @@ def fast_cnn(widths: list[int], classes: int, extra_layers: int = 0, colour: boo
 class FastCNN(ImageClassifier):
     class Settings(ImageClassifier.Settings):
         widths: list[PositiveInt] = Field(default=[32, 64, 128, 256], min_length=2, max_length=4)
-        extra_layers: int | None = Field(default=None, ge=0, le=8)  # in each stage
         colour: bool | None = None
 
     settings: Settings
 
     def build_network(self) -> nn.Module:
         own = self.settings
-        return fast_cnn(own.widths, len(own.classes), own.extra_layers or 0, bool(own.colour))
+        return fast_cnn(own.widths, len(own.classes), bool(own.colour))

@@ -53,10 +53,9 @@ class ImageClassifier(Classifier):
         )  # below 1, also for two corner crops of this share of a side
 
         teacher_share: float | None = Field(default=None, gt=0, le=1)  # of each target; by default a half
-        teacher_temperature: float | None = Field(default=None, ge=1, le=10)
 
     settings: Settings
-    teachers: Callable[[Tensor, Tensor, float, float], Tensor] | None = None
+    teachers: Callable[[Tensor, Tensor, float], Tensor] | None = None
 
     def __init__(self, **hyperparameters: Any) -> None:
         super().__init__(**hyperparameters)
@@ -109,8 +108,7 @@ class ImageClassifier(Classifier):
         return images, labels
 
     def targets(self, inputs: Tensor, labels: Tensor) -> Tensor:
-        share, temperature = self.settings.teacher_share or 0.5, self.settings.teacher_temperature or 1
-        return self.teachers(inputs, labels, share, temperature) if self.teachers else labels
+        return self.teachers(inputs, labels, self.settings.teacher_share or 0.5) if self.teachers else labels
 
     def forward(self, pixels: Tensor) -> Tensor:
         # In training, augmentation has chosen the size.

@@ -1,4 +1,4 @@
-"""Muon for convolutions and a transformer's matrices, and AdamW for the rest, as one optimiser."""
+"""Muon for convolutions, and AdamW for the rest, as one optimiser."""
 
 from collections.abc import Callable
 from typing import Any

@@ -8,7 +8,6 @@ import torch
 from pydantic import Field, PositiveFloat
 from timm.data import IMAGENET_DEFAULT_MEAN as MEAN
 from timm.data import IMAGENET_DEFAULT_STD as DEVIATION
-from timm.models import VisionTransformer
 from timm.optim import param_groups_layer_decay
 from torch import nn
 
@@ -89,11 +88,7 @@ class Timm(ImageClassifier):
         if self.settings.layer_decay:
             for group in param_groups_layer_decay(backbone, layer_decay=self.settings.layer_decay):
                 shares |= dict.fromkeys(map(id, group["params"]), group["lr_scale"])
-        parts = [part._replace(share=shares.get(id(part.parameter), 1)) for part in super().parts()]
-        if isinstance(backbone, VisionTransformer):
-            matrices = {id(parameter) for parameter in backbone.blocks.parameters() if parameter.ndim == 2}
-            return [part._replace(is_filter=id(part.parameter) in matrices) for part in parts]
-        return parts
+        return [part._replace(share=shares.get(id(part.parameter), 1)) for part in super().parts()]
 
     def load_pretrained(self, data_dir: Path) -> None:
         backbone = self.network.get_submodule("1")

@@ -29,7 +29,6 @@ SHAPES = {
     "pretrained": "pretrained weights",
     "frozen": "a frozen backbone",
     "widths": "widths {}",
-    "extra_layers": "extra layers ({} in each stage)",
     "colour": "three colour channels",
     "hidden": "hidden layers of size {}",
     "head": "dense layers of size {}",
@@ -60,8 +59,6 @@ AUGMENTATIONS = {
     "erase": "erased rectangles",
     "blur": "blur",
     "light": "changes of light",
-    "gamma": "changes of tone",
-    "noise": "noise",
     "mixup": "mixup",
 }
 
@@ -150,9 +147,8 @@ def _optimiser(shared: dict[str, Any]) -> tuple[str, list[str]]:
             return adam[0] + rate, [adam[1]]
         case "muon":
             own = f" at a learning rate of {shared['muon.lr']}" if "muon.lr" in shared else ""
-            timm = shared.get("_target_") == TIMM
-            filters = "the convolutions" + " or a vision transformer's matrices" * timm
-            return f"Muon{own} for {filters} and {adam[0]}{rate} for the rest", ["jordan2024", adam[1]]
+            text = f"Muon{own} for the convolutions and {adam[0]}{rate} for the rest"
+            return text, ["jordan2024", adam[1]]
         case "sgd":
             return f"SGD{rate}" + "".join(_phrases({"momentum": " and momentum {}"}, shared)), []
     return "", []

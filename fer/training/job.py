@@ -149,8 +149,8 @@ class TrainingJob:
 
     def _find_teachers(self, trust: Sequence[str]) -> list[Run]:
         if not (named := self.settings.teacher):
-            for key in filter(self.config["model"].get, ("teacher_share", "teacher_temperature")):
-                raise FerError(f"model.{key} does nothing without teacher=. Name a run, or remove it.")
+            if self.config["model"].get("teacher_share"):
+                raise FerError("model.teacher_share does nothing without teacher=. Name a run, or remove it.")
             return []
         if not isinstance(self.model, ImageClassifier):
             raise FerError("Only an image model can learn from a teacher. Remove teacher=.")

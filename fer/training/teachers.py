@@ -36,7 +36,7 @@ class Teachers:
             self.members.append((model, columns))
 
     @torch.no_grad()
-    def __call__(self, images: Tensor, labels: Tensor, share: float, temperature: float) -> Tensor:
+    def __call__(self, images: Tensor, labels: Tensor, share: float) -> Tensor:
         """Blend the labels with the answers for these very images, as augmentation has changed them."""
         if self.device != images.device:
             self.device = images.device
@@ -45,7 +45,7 @@ class Teachers:
         labels = labels if labels.ndim == 2 else F.one_hot(labels, len(known)).float()
         answers = torch.zeros_like(labels)
         for model, columns in self.members:
-            theirs = (model(images).float() / temperature).softmax(dim=1)
+            theirs = model(images).float().softmax(dim=1)
             answers += (theirs[:, :, None] * columns).sum(dim=1)
         # A face of a class that no teacher knows keeps its label.
         taught = share * (labels * known).sum(dim=1, keepdim=True)

@@ -136,7 +136,7 @@ def test_the_ablation_has_a_column_for_each_setting_that_differs_and_the_methods
     [
         (("trainer.check_val_every_n_epoch=2",), "best validation accuracy, checked every 2 epochs"),
         (("fold=0", "data.validation=true"), "scored at the last epoch"),
-        (("model.augment.shear=0.1", "model.augment.noise=4"), "shear of up to 10\\% and noise"),
+        (("model.augment.shear=0.1", "model.augment.blur=0.02"), "shear of up to 10\\% and blur"),
     ],
 )
 def test_the_methods_give_the_epoch_that_is_scored_and_every_augmentation(tmp_path, overrides, phrase):
