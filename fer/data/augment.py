@@ -15,8 +15,8 @@ class Augmentation(Settings):
     rotate: float = Field(default=0, ge=0, le=180)  # degrees, either way
     scale: float = Field(default=0, ge=0, lt=1)  # a share of the size, either way
     shift: float = Field(default=0, ge=0, lt=1)  # a share of the side, either way
-    stretch: float | None = Field(None, ge=0, le=1)  # how much wider than tall, or taller than wide, at most
-    shear: float | None = Field(None, ge=0, le=1)  # how far the top slides past the bottom, in sides
+    stretch: float | None = Field(default=None, ge=0, le=1)  # how much wider or taller, at most
+    shear: float | None = Field(default=None, ge=0, le=1)  # the slide of top past bottom, in sides
     erase: float = Field(default=0, ge=0, le=1)  # the chance that a rectangle is blanked
     blur: float = Field(default=0, ge=0, le=0.1)  # the widest Gaussian's deviation, as a share of the side
     light: float = Field(default=0, ge=0, lt=1)  # a share of the contrast and brightness, either way

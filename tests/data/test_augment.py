@@ -61,3 +61,25 @@ def test_blur_ranges_from_none_to_its_widest_gaussian():
     widest = blurred[blurred[:, 0, 12, 12].argmin(), 0]
     np.testing.assert_allclose(widest, gaussian_filter(dot[0, 0], 0.06 * 25), atol=0.15)
     assert 0.3 < same(blurred, dot).float().mean() < 0.55
+
+
+def slopes(augmentation):
+    """How far a step across and a step down move in the source, as (image, source axis, step)."""
+    ramp = torch.arange(41.0).expand(41, 41)
+    moved = augmentation.apply(torch.stack([ramp, ramp.T]).expand(500, 2, 41, 41), 41)
+    return torch.stack([moved[..., 20, 21], moved[..., 21, 20]], dim=-1) - moved[..., 20, 20, None]
+
+
+def test_a_stretch_keeps_the_area_and_reaches_its_limit_either_way():
+    torch.manual_seed(0)
+    steps = slopes(Augmentation(stretch=0.4))
+    ratios = steps[:, 0, 0] / steps[:, 1, 1]
+    assert 1.38 < ratios.max() <= 1.401 and 1.38 < 1 / ratios.min() <= 1.401
+    np.testing.assert_allclose(torch.det(steps), 1, atol=1e-3)
+
+
+def test_a_shear_slides_rows_and_nothing_else():
+    torch.manual_seed(0)
+    steps = slopes(Augmentation(shear=0.2))
+    assert 0.19 < steps[:, 0, 1].abs().max() <= 0.201
+    np.testing.assert_allclose(steps.flatten(1)[:, [0, 2, 3]], [[1, 0, 1]] * 500, atol=1e-3)
