@@ -139,8 +139,8 @@ class Classifier(LightningModule):
             self.load_pretrained(usual_data_dir())
 
     def parts(self) -> list[Part]:
-        """Every parameter, with how the optimiser treats it."""
-        return list(map(Part.usual, self.parameters()))
+        """Every parameter, with its share of the learning rate."""
+        return list(map(Part, self.parameters()))
 
     def configure_optimizers(self) -> Any:
         if not self.learns_by_gradient:

@@ -14,13 +14,7 @@ from fer.settings import Settings
 
 class Part(NamedTuple):
     parameter: torch.Tensor
-    share: float  # of the learning rate
-    is_filter: bool  # whether Muon takes it
-
-    @classmethod
-    def usual(cls, parameter: torch.Tensor) -> Part:
-        """A filter over one channel, as in a grey stem, has too little to orthogonalise."""
-        return cls(parameter, 1, parameter.ndim == 4 and parameter.shape[1] > 1)
+    share: float = 1  # of the learning rate
 
 
 class MuonSettings(Settings):
@@ -43,8 +37,10 @@ class Optimization(Settings):
         self, parts: Sequence[Part], fused: bool = True, bfloat16: bool = False
     ) -> torch.optim.Optimizer:
         groups: dict[tuple[bool, float], list[torch.Tensor]] = {}
-        for parameter, share, is_filter in parts:
+        for parameter, share in parts:
             if parameter.requires_grad:
+                # A filter over one channel, as in a grey stem, has too little to orthogonalise.
+                is_filter = parameter.ndim == 4 and parameter.shape[1] > 1
                 groups.setdefault((is_filter and self.optimizer == "muon", share), []).append(parameter)
         listed = [
             {"params": parameters}

@@ -88,7 +88,7 @@ class Timm(ImageClassifier):
         if self.settings.layer_decay:
             for group in param_groups_layer_decay(backbone, layer_decay=self.settings.layer_decay):
                 shares |= dict.fromkeys(map(id, group["params"]), group["lr_scale"])
-        return [part._replace(share=shares.get(id(part.parameter), 1)) for part in super().parts()]
+        return [Part(parameter, shares.get(id(parameter), 1)) for parameter in self.parameters()]
 
     def load_pretrained(self, data_dir: Path) -> None:
         backbone = self.network.get_submodule("1")

@@ -16,7 +16,7 @@ def test_orthogonalising_nears_scipys_polar_factor(shape):
 
 def rates(schedule, advance, values):
     settings = Optimization(schedule=schedule, lr=1, warmup=0.2, patience=1)
-    optimizer = settings.build_optimizer([Part.usual(torch.zeros(1, requires_grad=True))])
+    optimizer = settings.build_optimizer([Part(torch.zeros(1, requires_grad=True))])
     state = Schedule(optimizer, settings, None)
     return [advance(state, value) or optimizer.param_groups[0]["lr"] for value in values]
 
